@@ -9,7 +9,7 @@ protoc = mkdir -p $(1)/quizwright/v1 && PATH="$(CURDIR)/$(BIN):$$PATH" python -m
 	--python_out=$(1) --grpc_python_out=$(1) --mypy_out=quiet:$(1) --mypy_grpc_out=quiet,only_async:$(1) \
 	--include_source_info --descriptor_set_out=$(1)/quizwright/v1/contracts.binpb protos/quizwright/v1/*.proto
 
-.PHONY: run test test-stack soak lint format protos monitoring lock
+.PHONY: run test test-stack bench soak lint format protos monitoring lock
 
 run: $(READY)
 	$(BIN)/quizwright up $(ARGS)
@@ -21,6 +21,10 @@ test-stack: $(READY)
 	tests/stack/install.sh
 	$(BIN)/pytest --postgres --ignore=tests/stack
 	$(BIN)/pytest tests/stack $(ARGS)
+
+bench: $(READY)
+	$(if $(filter train questions judge,$(ONLY)),,tests/stack/install.sh)
+	$(BIN)/python -m tests.bench.speed $(ONLY) $(ARGS)
 
 soak: $(READY)
 	tests/stack/install.sh

@@ -74,7 +74,7 @@ STUDIES = {
 }
 
 
-def main(data: Path, studies: Annotated[list[str] | None, typer.Argument()] = None):
+def main(data: Path, studies: Annotated[list[str] | None, typer.Argument()] = None, reasons: bool = False):
     for name in studies or STUDIES:
         banks, options = STUDIES[name]
         typer.echo(name, err=True)
@@ -84,7 +84,9 @@ def main(data: Path, studies: Annotated[list[str] | None, typer.Argument()] = No
                 path = Path(folder, f"{index}.jsonl")
                 path.write_text("".join(json.dumps(question) + "\n" for question in bank))
                 arguments.append(f"{flag}{path}")
-            subprocess.run([*COMMAND, "measure-judge", *arguments, *options.split()], check=True)
+            subprocess.run(
+                [*COMMAND, "measure-judge", *arguments, *options.split(), *["--reasons"] * reasons], check=True
+            )
 
 
 if __name__ == "__main__":

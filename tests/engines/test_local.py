@@ -3,23 +3,22 @@
 import asyncio
 import math
 import re
-from contextlib import asynccontextmanager
 from dataclasses import replace
 
 import pytest
 import torch
 from safetensors.torch import load_file, save_file
-from transformers import AutoModelForCausalLM, AutoTokenizer, MistralConfig, Qwen2Config
+from transformers import AutoModelForCausalLM, AutoTokenizer, Lfm2Config, MistralConfig, Qwen2Config
 
 from quizwright.engines.adapters import AdapterFolder
 from quizwright.engines.engine import Request
 from quizwright.engines.local import model as local_model
 from quizwright.engines.local.engine import LocalEngine
 from quizwright.errors import FailedPrecondition, InvalidArgument, NotFound
-from quizwright.questions import grammar, prompt
+from quizwright.questions import prompt
 from quizwright.v1.question_pb2 import Brief, Question
-from tests.support.models import SMALL_MODEL, peft_likelihood, random_adapter
-from tests.support.samples import comparisons
+from tests.support.models import SMALL_MODEL, peft_likelihood, random_adapter, random_model, running
+from tests.support.samples import comparisons, whole_grammar
 
 pytestmark = pytest.mark.usefixtures("fp32")
 
@@ -33,17 +32,9 @@ def adapters(tmp_path):
     return AdapterFolder(tmp_path)
 
 
-@asynccontextmanager
-async def running(model, adapters):
-    engine = LocalEngine(model, adapters)
-    await engine.start()
-    yield engine
-    await engine.close()
-
-
 @pytest.fixture
 async def tiny(tiny_model, adapters):
-    async with running(tiny_model, adapters) as engine:
+    async with running(LocalEngine(tiny_model, adapters)) as engine:
         yield engine
 
 
@@ -51,7 +42,7 @@ async def test_requests_batched_together_each_get_their_own_adapter_and_a_base_r
     ids = [random_adapter(SMALL_MODEL, adapters, seed=1), "", random_adapter(SMALL_MODEL, adapters, seed=2)]
     expected = [peft_likelihood(SMALL_MODEL, ANSWERED, id_ and adapters.find(id_)) for id_ in ids]
     greedy = [Request(chat=ASKED, max_tokens=8, adapter_id=id_, logprobs=True) for id_ in ids]
-    async with running(SMALL_MODEL, adapters) as engine:
+    async with running(LocalEngine(SMALL_MODEL, adapters)) as engine:
         together = await asyncio.gather(*map(engine.sample, greedy), *(engine.likelihood(ANSWERED, id_) for id_ in ids))
         alone = [await engine.sample(request) for request in greedy]
 
@@ -63,7 +54,7 @@ async def test_requests_batched_together_each_get_their_own_adapter_and_a_base_r
 
 
 async def test_greedy_text_and_its_log_probabilities_are_those_of_transformers(adapters):
-    async with running(SMALL_MODEL, adapters) as engine:
+    async with running(LocalEngine(SMALL_MODEL, adapters)) as engine:
         [sample] = await engine.sample(Request(chat=ASKED, max_tokens=10, logprobs=True))
     tokenizer = AutoTokenizer.from_pretrained(SMALL_MODEL)
     model = AutoModelForCausalLM.from_pretrained(SMALL_MODEL, dtype=torch.float32)
@@ -78,18 +69,18 @@ async def test_greedy_text_and_its_log_probabilities_are_those_of_transformers(a
 async def test_sliding_windows_and_biased_projections_are_computed_as_transformers_does(
     family, quirk, tiny_model, adapters, tmp_path
 ):
-    shape = {"hidden_size": 32, "intermediate_size": 32, "num_attention_heads": 4, "num_key_value_heads": 2}
-    model = AutoModelForCausalLM.from_config(family(vocab_size=640, num_hidden_layers=2, **shape, **quirk))
-    for parameter in model.parameters():
-        torch.nn.init.normal_(parameter, std=0.5)
-    model.save_pretrained(tmp_path)
-    AutoTokenizer.from_pretrained(tiny_model).save_pretrained(tmp_path)
-    async with running(str(tmp_path), adapters) as engine:
+    async with running(LocalEngine(random_model(family, tiny_model, tmp_path, **quirk), adapters)) as engine:
         assert await engine.likelihood(ANSWERED) == pytest.approx(peft_likelihood(tmp_path, ANSWERED), abs=2e-3)
 
 
+async def test_a_model_that_would_carry_one_sequence_into_the_next_is_refused(tiny_model, adapters, tmp_path):
+    model = random_model(Lfm2Config, tiny_model, tmp_path, layer_types=["conv", "full_attention"])
+    with pytest.raises(FailedPrecondition, match="use vLLM"):
+        await LocalEngine(model, adapters).start()
+
+
 async def test_sample_i_is_what_seed_plus_i_gives_alone_and_follows_the_grammar(tiny):
-    regex = grammar.of_question(Question.SINGLE_CHOICE, distractors=3)
+    regex = whole_grammar(Question.SINGLE_CHOICE, distractors=3)
     request = Request(chat=ASKED, max_tokens=200, temperature=0.8, min_p=0.05, seed=5, regex=regex)
     samples = await tiny.sample(replace(request, n=40))
     assert [samples[7]] == await tiny.sample(replace(request, seed=12))

@@ -1,5 +1,6 @@
 import asyncio
 import itertools
+import re
 from collections import Counter
 
 import pytest
@@ -12,7 +13,7 @@ from quizwright.questions import text
 from quizwright.questions.findings import error
 from quizwright.questions.rules import examine
 from quizwright.v1.generation_pb2 import GenerateCandidatesRequest
-from quizwright.v1.model_pb2 import Adapter
+from quizwright.v1.model_pb2 import Adapter, Priority
 from quizwright.v1.question_pb2 import Brief, Citation, Question
 from tests.support.samples import question
 
@@ -24,14 +25,23 @@ class Scripted:
 
     model = "scripted"
 
-    def __init__(self, *drafts, ideas=()):
-        self.drafts, self.asked, self.waiting = list(drafts), [], 0
+    def __init__(self, *drafts, ideas=(), fact=None):
+        """Without a fact to give a listed term, it leaves the key to the draft."""
+        self.drafts, self.asked, self.waiting, self.fact, self.rest = list(drafts), [], 0, fact, {}
         self.ideas = itertools.chain(ideas, (f"idea{n}" for n in itertools.count()))
 
     async def sample(self, request):
         if request.opening.endswith("-"):
             return [Sample(f" {next(self.ideas)}", finished=True)]
+        if request.opening.startswith("-"):
+            return [Sample(f" {self.fact}", finished=bool(self.fact))]
         self.asked.append(request)
+        if request.opening in self.rest:
+            return [Sample(self.rest[request.opening], finished=True)]
+        if self.drafts and request.regex.endswith("Explanation:"):
+            asking, label, answering = self.drafts.pop(0).text.partition("Explanation:")
+            self.rest[asking + label] = answering
+            return [Sample(asking + label, finished=True)]
         if self.drafts:
             return [self.drafts.pop(0)]
         self.waiting += 1
@@ -49,8 +59,10 @@ async def by_rules(brief, checked):
     return examine(checked, brief)
 
 
-def asking(count, brief=None, **fields):
-    return GenerateCandidatesRequest(brief=Brief(topic="gases", **brief or {}), count=count, **fields)
+def asking(count, brief=None, priority=Priority.SOON, **fields):
+    return GenerateCandidatesRequest(
+        brief=Brief(topic="gases", **brief or {}), count=count, priority=priority, **fields
+    )
 
 
 async def outcomes(engine, request, check=by_rules):
@@ -102,9 +114,9 @@ async def test_a_question_in_the_place_of_a_statement_is_not_delivered(stem):
 
 
 async def test_a_list_that_has_run_dry_is_not_asked_for_again():
-    ideas = iter(["Argon: It glows."] * 20)
-    await outcomes(Scripted(*[Sample("Hello", True)] * 4, ideas=ideas), asking(1))
-    assert len(list(ideas)) == 20 - 1 - 3
+    ideas = iter(["Argon"] * 20)
+    await outcomes(Scripted(*[Sample("Hello", True)] * 4, ideas=ideas, fact="It glows."), asking(1))
+    assert len(list(ideas)) == 20 - 1 - 4
 
 
 async def test_a_distractor_that_may_be_true_is_replaced_without_another_draft():
@@ -130,18 +142,19 @@ async def test_repeated_distractors_are_made_up_for():
 
 
 async def test_a_listed_term_is_made_the_key_and_the_others_stand_in_as_distractors():
-    listed = "Argon: It glows lilac.\n- Neon (Ne): It is red.\n- Radon (R: Cut off.\n- `Xe` symbol: It is heavy."
-    engine = Scripted(draft("Which gas glows lilac?", ["Argon", "Ozone"]), ideas=[listed])
+    listed = "Argon\n- Neon (Ne)\n- Radon (R\n- `Xe` symbol"
+    engine = Scripted(draft("Which gas glows lilac?", ["Argon", "Ozone"]), ideas=[listed], fact="It glows lilac.")
     [delivered] = await outcomes(engine, asking(1))
     assert {option.text for option in delivered.options} == {"Argon", "Ozone", "Neon", "`Xe`"}
-    assert "Answer: Argon" in engine.asked[0].regex
+    assert "Answer: Argon" in engine.asked[1].regex
 
 
-async def test_a_draft_that_strays_from_its_fact_is_written_again_without_a_stimulus():
+async def test_a_draft_that_strays_from_its_fact_stops_at_its_stem_and_is_written_again_without_a_stimulus():
     strayed = draft("Which gas is cheapest?", stimulus="A shop sells gas.")
-    engine = Scripted(strayed, draft("Which gas glows lilac?"), ideas=["Argon: It glows lilac in a tube."])
+    engine = Scripted(strayed, draft("Which gas glows lilac?"), ideas=["Argon"], fact="It glows lilac in a tube.")
     assert (await outcomes(engine, asking(1)))[0] == "off_the_fact"
-    first, second = engine.asked
+    first, second, rest = engine.asked
+    assert rest.opening == "Question: Which gas glows lilac?\nExplanation:"
     assert (first.chat, "Stimulus" in first.regex, "Stimulus" in second.regex) == (second.chat, True, False)
 
 
@@ -209,6 +222,43 @@ async def test_a_caller_that_leaves_stops_the_drafts():
     assert engine.waiting == 4
     await stream.aclose()
     assert engine.waiting == 0
+
+
+async def test_spare_drafts_are_written_for_a_person_who_waits_but_only_checked_when_needed():
+    async def counting(brief, question):
+        checked.append(question.stem)
+        return examine(question, brief)
+
+    checked, engine = [], Scripted(Sample("Hello", True), draft("Which gas is second?"), draft("Which one is third?"))
+    rejection, delivered = await outcomes(engine, asking(1, priority=Priority.NOW), counting)
+    assert (rejection, delivered.stem, checked) == ("malformed", "Which gas is second?", ["Which gas is second?"])
+    assert (len(engine.asked), engine.waiting) == (4, 0)
+
+
+async def test_a_spare_draft_that_finishes_first_does_not_take_the_place_of_a_longer_one():
+    class SlowAtFirst(Scripted):
+        async def sample(self, request):
+            samples = await super().sample(request)
+            await asyncio.sleep(0.1 if "slow" in samples[0].text else 0)
+            return samples
+
+    engine = SlowAtFirst(draft("Which gas is slow?"), draft("Which is quick?"), draft("Which is brisk?"))
+    [delivered] = await outcomes(engine, asking(1, {"objective": "explain"}, priority=Priority.NOW))
+    assert delivered.stem == "Which gas is slow?"
+
+
+async def test_a_true_false_set_is_half_true_however_its_drafts_fail():
+    class Obedient(Scripted):
+        async def sample(self, request):
+            if truth := re.search("Answer: (True|False)", request.regex):
+                return [Sample(f" So it is.\n{truth[0]}", True)]
+            return await super().sample(request)
+
+    stems = [f"The w{n} is an x{n} of y{n}." if n % 3 else f"Is w{n} a gas." for n in range(32)]
+    engine = Obedient(*(draft(stem, ["True"]) for stem in stems))
+    got = await outcomes(engine, asking(4, {"type": Question.TRUE_FALSE}, priority=Priority.NOW))
+    assert "not_a_statement" in got
+    assert Counter(each.answer for each in got if isinstance(each, Question)) == {"True": 2, "False": 2}
 
 
 def test_an_adapter_is_never_applied_to_another_base():

@@ -2,12 +2,13 @@ import re
 
 import pytest
 
-from quizwright.questions import grammar, prompt, text
+from quizwright.questions import prompt, text
 from quizwright.questions.brief import resolve
 from quizwright.questions.findings import errors
 from quizwright.questions.options import distractors, keys
 from quizwright.questions.rules import examine
 from quizwright.v1.question_pb2 import HARD, Brief, Question
+from tests.support.samples import whole_grammar
 
 
 def test_every_part_of_a_brief_reaches_the_prompt():
@@ -33,7 +34,7 @@ def test_every_example_follows_the_grammar_and_passes_the_rules(kind, subject):
     for example in examples:
         shown = text.parse(example, kind)
         wrong = 0 if kind == Question.TRUE_FALSE else len(distractors(shown))
-        assert re.fullmatch(grammar.of_question(kind, keys=len(keys(shown)) or 1, distractors=wrong), example)
+        assert re.fullmatch(whole_grammar(kind, keys=len(keys(shown)) or 1, distractors=wrong), example)
         assert {each.code for each in errors(examine(shown, brief))} <= {"too_few_options"}
 
 

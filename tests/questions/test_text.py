@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from quizwright.questions import grammar, text
+from quizwright.questions import text
 from quizwright.v1.question_pb2 import Question
-from tests.support.samples import question
+from tests.support.samples import question, whole_grammar
 
-FOUR_OPTIONS = grammar.of_question(Question.SINGLE_CHOICE, distractors=3)
+FOUR_OPTIONS = whole_grammar(Question.SINGLE_CHOICE, distractors=3)
 AWKWARD = [
     "\n",
     "\r\n",
@@ -64,6 +64,6 @@ def test_text_that_is_not_a_whole_question_is_refused(written):
 
 @given(st.text(r"a .`()[]{}+*?|^$\-#", min_size=1).filter(lambda key: key == key.strip()))
 def test_a_key_is_forced_whatever_characters_it_has(key):
-    regex = grammar.of_question(Question.FILL_IN_THE_BLANK, answer=key)
+    regex = whole_grammar(Question.FILL_IN_THE_BLANK, answer=key)
     assert re.fullmatch(regex, f"Question: It is _____.\nExplanation: So.\nAnswer: {key}")
     assert not re.fullmatch(regex, "Question: It is _____.\nExplanation: So.\nAnswer: b")

@@ -3,9 +3,11 @@
 import hashlib
 import random
 import string
+from contextlib import asynccontextmanager
 from pathlib import Path
 
-from quizwright.judge import prompts
+from quizwright.judge import prompts, scoring
+from quizwright.judge.rubric import Rubrics
 from quizwright.questions import prompt
 from quizwright.v1.question_pb2 import Brief, Question
 from tests.support.samples import shop_question
@@ -31,6 +33,15 @@ def tiny_model():
     return str(folder)
 
 
+@asynccontextmanager
+async def running(engine):
+    await engine.start()
+    try:
+        yield engine
+    finally:
+        await engine.close()
+
+
 def random_adapter(model, folder, seed):
     """Installs an adapter that visibly changes the model, and returns its id."""
     import torch
@@ -48,6 +59,21 @@ def random_adapter(model, folder, seed):
     with folder.workspace("random", seed) as written:
         tuned.save_pretrained(written)
         return folder.install(written)
+
+
+def random_model(family, tokenizer_of, folder, **quirks):
+    """Saves a small model of another architecture, with weights large enough for a mistake to show."""
+    import torch
+    from transformers import AutoModelForCausalLM, AutoTokenizer
+
+    torch.manual_seed(0)
+    shape = {"hidden_size": 32, "intermediate_size": 32, "num_attention_heads": 4, "num_key_value_heads": 2}
+    model = AutoModelForCausalLM.from_config(family(vocab_size=640, num_hidden_layers=2, **shape, **quirks))
+    for parameter in model.parameters():
+        torch.nn.init.normal_(parameter, std=0.5)
+    model.save_pretrained(folder)
+    AutoTokenizer.from_pretrained(tokenizer_of).save_pretrained(folder)
+    return str(folder)
 
 
 def peft_likelihood(model, chat, adapter=None):
@@ -79,11 +105,21 @@ def _chat(rng):
     brief.type = Question.SINGLE_CHOICE
     shown = [shop_question(rng) for _ in range(4)]
     if rng.random() < 0.1:
-        judged = prompts.ask(rng.choice(["score", "compare"]), prompts.quoted(shown[0]))
+        judged = rng.choice(
+            [
+                prompts.ask("compare", prompts.quoted(shown[0])),
+                scoring.ask(rng.choice([*Rubrics().values()]), brief, shown[0], ""),
+            ]
+        )
         return [*judged, {"role": "assistant", "content": rng.choice(["Yes", "No", "A", "B", "2", "4"])}]
     if rng.random() < 0.4:
-        ideas = "".join(f"- {each.answer}: {each.stem[6:-1]}.\n" for each in shown)
-        return [*prompt.ask_for_ideas(brief), {"role": "assistant", "content": ideas}]
+        lists = {
+            "terms": [shop_question(rng).answer for _ in range(8)],
+            "term_facts": [f"{each.answer}: {each.stem[6:-1]}." for each in shown],
+        }
+        name = rng.choice(list(lists))
+        listed = "".join(f"- {line}\n" for line in lists[name])
+        return [*prompt.ask_for_list(brief, name), {"role": "assistant", "content": listed}]
     hints = rng.choice([(), (shown[0].stem[6:-1], shown[0].answer)])
     return [*prompt.ask(brief, *hints), prompt.reply(shown[0])]
 

@@ -1,7 +1,10 @@
 import random
 
+from quizwright.questions import grammar
+from quizwright.training.recipe import DEFAULT_RECIPE
 from quizwright.v1.preference_pb2 import Comparison
 from quizwright.v1.question_pb2 import Brief, Option, Question
+from quizwright.v1.training_pb2 import Recipe, TrainerTask
 
 
 def question(stem, key, *distractors, stimulus="", explanation="It follows."):
@@ -9,6 +12,10 @@ def question(stem, key, *distractors, stimulus="", explanation="It follows."):
     return Question(
         type=Question.SINGLE_CHOICE, stimulus=stimulus, stem=stem, explanation=explanation, answer=key, options=options
     )
+
+
+def whole_grammar(kind, **answering):
+    return grammar.of_asking(kind) + grammar.of_answering(kind, **answering)
 
 
 def shop_question(rng):
@@ -26,3 +33,9 @@ def comparisons(count):
         )
         for n in range(count)
     ]
+
+
+def task_for(model, folder, pairs, **recipe):
+    task = TrainerTask(job_id="train_1", model=model, recipe=DEFAULT_RECIPE, comparisons=pairs, folder=str(folder))
+    task.recipe.MergeFrom(Recipe(**recipe))
+    return task

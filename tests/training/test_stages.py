@@ -2,28 +2,18 @@
 
 import json
 import math
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 import torch
-from safetensors.torch import load_file
 
 from quizwright.errors import FailedPrecondition
 from quizwright.questions import prompt, text
-from quizwright.training.recipe import DEFAULT_RECIPE
 from quizwright.training.trainer import stages
-from quizwright.v1.training_pb2 import Recipe, TrainerTask
 from tests.support.models import SMALL_MODEL, peft_likelihood
-from tests.support.samples import comparisons
+from tests.support.samples import comparisons, task_for
 
 COMPARISONS = comparisons(2)
-
-
-def task_for(model, folder, pairs=COMPARISONS, **recipe):
-    task = TrainerTask(job_id="train_1", model=model, recipe=DEFAULT_RECIPE, comparisons=pairs, folder=str(folder))
-    task.recipe.MergeFrom(Recipe(**recipe))
-    return task
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +28,9 @@ def job(tmp_path_factory, fp32):
     with pytest.MonkeyPatch.context() as patch:
         for stage in ("sft", "dpo"):
             patch.setattr(stages.Run, stage, keeping(stage))
-        result = stages.train(task_for(SMALL_MODEL, folder, dpo_epochs=2), progress.append)
+        result = stages.train(
+            stages.Base.load(SMALL_MODEL), task_for(SMALL_MODEL, folder, COMPARISONS, dpo_epochs=2), progress.append
+        )
     return SimpleNamespace(folder=folder, progress=progress, result=result, **trainers)
 
 
@@ -58,9 +50,8 @@ def test_the_first_dpo_loss_is_ln_2_and_both_losses_fall(job):
     assert losses(job, "sft")[1] < losses(job, "sft")[0]
 
 
-def test_the_reference_is_still_the_sft_model_after_dpo_and_is_not_the_base(job):
-    batch = job.dpo._prepare_inputs(job.dpo.data_collator([job.dpo.train_dataset[0]]))
-    reference = [float(side) for side in job.dpo.compute_ref_log_probs(job.dpo.model, batch)]
+def test_the_reference_is_the_sft_model_and_is_not_the_base(job):
+    reference = [job.dpo.train_dataset[0][f"ref_{side}_logps"] for side in ("chosen", "rejected")]
     sft = [sum(fresh_likelihood(side, job.folder / "sft")) for side in ("chosen", "rejected")]
 
     assert reference == pytest.approx(sft, abs=0.01)
@@ -125,25 +116,15 @@ def test_a_row_that_is_too_long_is_refused_and_named(tiny_model, tmp_path):
     pairs = comparisons(2)
     pairs[1].rejected.explanation = "quartz " * 2000
     with pytest.raises(FailedPrecondition, match=r"pair pair_1 has \d+ tokens with its prompt, and the limit is 2048"):
-        stages.train(task_for(tiny_model, tmp_path, pairs), lambda _: None)
+        stages.train(stages.Base.load(tiny_model), task_for(tiny_model, tmp_path, pairs), lambda _: None)
     assert not any(tmp_path.iterdir())
 
 
 def test_a_row_past_trls_own_limit_is_trained_whole(tiny_model, tmp_path):
     [pair] = comparisons(1)
     pair.chosen.explanation = "quartz " * 220
-    run = stages.Run.begin(task_for(tiny_model, tmp_path, [pair]), lambda _: None)
+    run = stages.Run.begin(stages.Base.load(tiny_model), task_for(tiny_model, tmp_path, [pair]), lambda _: None)
     for trainer in (run.sft(), run.dpo()):
         tokens = next(iter(trainer.get_train_dataloader()))["input_ids"][0]
         assert len(tokens) > 1024
-        assert run.tokenizer.decode(tokens).endswith(text.render(pair.chosen) + "<turn_end>")
-
-
-def test_recomputing_activations_changes_nothing_but_memory(tiny_model, tmp_path, monkeypatch, fp32):
-    def weights(name):
-        stages.train(task_for(tiny_model, tmp_path / name), lambda _: None)
-        return load_file(Path(tmp_path, name, "dpo", "adapter_model.safetensors"))
-
-    kept = weights("kept")
-    monkeypatch.setattr(stages, "KEPT_ACTIVATIONS", {"cpu": 1, "cuda": 1})
-    torch.testing.assert_close(weights("recomputed"), kept)
+        assert run.base.tokenizer.decode(tokens).endswith(text.render(pair.chosen) + "<turn_end>")

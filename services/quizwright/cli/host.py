@@ -23,6 +23,7 @@ from quizwright.runtime.channels import Channels
 from quizwright.runtime.database import Database
 from quizwright.runtime.server import create_server, listen
 from quizwright.runtime.settings import Settings
+from quizwright.training.process import TrainerProcess
 
 log = structlog.get_logger()
 
@@ -69,7 +70,9 @@ async def hosting(
             await database.read(schema.require_migrated)
         channels = Channels(dict.fromkeys(services, addresses.grpc) | settings.peers, token, settings.tls)
         stack.push_async_callback(channels.close)
-        wiring = Wiring(settings, roles, server, channels, database, Models(settings))
+        wiring = Wiring(
+            settings, roles, server, channels, database, Models(settings), TrainerProcess(resident=not alone)
+        )
         for service in services:
             wiring.add(service)
         stack.push_async_callback(wiring.close)

@@ -60,15 +60,15 @@ class Wiring:
     channels: Channels
     database: Database
     models: Models
+    trainer: TrainerProcess
     loops: list[Callable[[], Coroutine[Any, Any, None]]] = field(default_factory=list)
-    trainer: TrainerProcess = field(default_factory=TrainerProcess)
 
     def add(self, service: str) -> None:
         add: Callable[[], None] = getattr(self, f"_{service}")
         add()
 
     async def close(self) -> None:
-        await self.trainer.close()
+        await self.trainer.aclose()
         await self.models.aclose()
 
     def _gateway(self) -> None:

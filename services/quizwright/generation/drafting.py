@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from quizwright.chat import Chat
 from quizwright.engines.engine import Engine, Request, Sample
@@ -10,7 +10,8 @@ from quizwright.questions import grammar, prompt, text
 from quizwright.v1.question_pb2 import Brief, Origin, Question
 
 # Variety comes from the ideas, so a draft can be written with care.
-IDEA_TEMPERATURE = 0.6
+TERM_TEMPERATURE = 0.9
+FACT_TEMPERATURE = 0.6
 DRAFT_TEMPERATURE = 0.4
 DISTRACTOR_TEMPERATURE = 0.9
 MIN_P = 0.1
@@ -33,32 +34,31 @@ class Drafter:
     priority: int
 
     async def ideas(self, brief: Brief, so_far: Sequence[str], count: int, rng: random.Random) -> list[str]:
-        """Goes on with a list. The base model writes it: an adapter has learnt only to write questions."""
-        opening = "".join(f"- {idea}\n" for idea in so_far) + "-"
-        line = grammar.TERM_AND_FACT if prompt.ideas_for(brief) == "terms" else grammar.LINE
-        (sample,) = await self.engine.sample(
-            Request(
-                chat=prompt.ask_for_ideas(brief),
-                opening=opening,
-                regex=rf" {line}(\n- {line}){{{count - 1}}}\n?",
-                max_tokens=LINE_TOKENS * count,
-                temperature=IDEA_TEMPERATURE,
-                min_p=MIN_P,
-                seed=rng.getrandbits(31),
-                priority=self.priority,
-            )
-        )
-        return [each.removeprefix("- ").strip() for each in _whole_lines(sample)]
+        """Goes on with a list."""
+        name, opening = prompt.ideas_for(brief), "".join(f"- {idea}\n" for idea in so_far) + "-"
+        line, temperature = (grammar.TERM, TERM_TEMPERATURE) if name == "terms" else (grammar.LINE, FACT_TEMPERATURE)
+        regex = rf" {line}(\n- {line}){{{count - 1}}}\n?"
+        lines = await self._list(prompt.ask_for_list(brief, name), opening, regex, count, temperature, rng)
+        return [each.removeprefix("- ").strip() for each in lines]
 
-    async def draft(self, brief: Brief, chat: Chat, regex: str, rng: random.Random) -> Question:
+    async def fact(self, brief: Brief, term: str, rng: random.Random) -> str:
+        """Empty if the model runs on."""
+        chat, regex = prompt.ask_for_list(brief, "term_facts"), rf" {grammar.LINE}\n?"
+        return "".join(await self._list(chat, f"- {term}:", regex, 1, FACT_TEMPERATURE, rng)).strip()
+
+    async def write(self, brief: Brief, chat: Chat, opening: str, regex: str, rng: random.Random) -> str:
+        """A draft or its next part, with what came before."""
         is_short = prompt.field_of(brief) == "calculation" and brief.type != Question.OPEN_RESPONSE
         sample = await self._write(
-            chat, "", regex, CALCULATION_TOKENS if is_short else DRAFT_TOKENS, DRAFT_TEMPERATURE, rng
+            chat, opening, regex, CALCULATION_TOKENS if is_short else DRAFT_TOKENS, DRAFT_TEMPERATURE, rng
         )
         if not sample.finished:
             raise Unusable("unfinished")
+        return opening + sample.text
+
+    def read(self, brief: Brief, written: str) -> Question:
         try:
-            question = text.parse(sample.text, brief.type)
+            question = text.parse(written, brief.type)
         except text.Malformed:
             raise Unusable("malformed") from None
         question.origin.CopyFrom(Origin(model=self.engine.model, adapter_id=self.adapter_id, prompt=prompt.PROMPT_NAME))
@@ -69,6 +69,13 @@ class Drafter:
         regex, tokens = grammar.of_distractors(count), LINE_TOKENS * count
         sample = await self._write(chat, text.render(question), regex, tokens, DISTRACTOR_TEMPERATURE, rng)
         return [line.partition(":")[2].strip() for line in _whole_lines(sample)]
+
+    async def _list(
+        self, chat: Chat, opening: str, regex: str, count: int, temperature: float, rng: random.Random
+    ) -> list[str]:
+        """The base model writes it: an adapter has learnt only to write questions."""
+        base = replace(self, adapter_id="")
+        return _whole_lines(await base._write(chat, opening, regex, LINE_TOKENS * count, temperature, rng))
 
     async def _write(
         self, chat: Chat, opening: str, regex: str, max_tokens: int, temperature: float, rng: random.Random

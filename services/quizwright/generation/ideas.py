@@ -5,29 +5,40 @@ it makes up a question, and writes a sounder question when it is told the answer
 """
 
 import asyncio
+import math
 import random
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from itertools import cycle
+from typing import NamedTuple
 
 from quizwright.generation.drafting import Drafter
 from quizwright.questions import prompt, words
 from quizwright.questions.markup import SENTENCE_END
 from quizwright.v1.question_pb2 import Brief, Question
 
-CONTEXT = 12
-"""How many of a list's last ideas the model sees as it goes on."""
-MOST_AT_ONCE = 6
-TRIES = 3
+
+class Pace(NamedTuple):
+    lines: int
+    """Written at a time. No draft can begin on one until all are there."""
+    context: int
+    """How many of a list's last lines the model sees as it goes on."""
+
+
+TERMS = Pace(lines=8, context=32)
+SENTENCES = Pace(lines=3, context=12)
+QUESTIONS_PER_LIST = 4
+"""A long list drifts from its topic, and every draft would wait for it."""
+TRIES = 4
+"""A list has run dry when it has been extended this often without giving an idea."""
 COVERED = 0.7
 """An idea is spent when one question or earlier idea has this share of its content words."""
 FEWEST_WORDS = 5
 RIVALS = 5
 
 # The terms in "`int` data type" and "Gross domestic product (GDP)" end early. A sentence or a list is not one.
-_TERM = re.compile(
-    r"(?:(?P<code>`[^`]+`)[A-Za-z ]*|(?P<name>[^\s`:]+(?: [^\s`:(][^\s`:]*){0,5})(?: \([^()]*\))?): (?P<fact>.+)"
-)
+_TERM = re.compile(r"(?P<code>`[^`]+`)[A-Za-z ]*|(?P<name>[^\s`]+(?: [^\s`(][^\s`]*){0,5})(?: \([^()]*\))?")
 
 
 @dataclass(frozen=True)
@@ -54,39 +65,72 @@ class Spent:
         return True
 
 
-class IdeaList:
-    """A list that the model extends as ideas are needed. Seeing its earlier ones keeps it from repeating them."""
+class Ideas:
+    """A set's ideas: sentences of its passage, or else lines of lists that the model extends as they are needed."""
 
-    def __init__(self, drafter: Drafter, brief: Brief, spent: Spent, first_count: int, rng: random.Random) -> None:
-        self._drafter, self._brief, self._spent, self._rng = drafter, brief, spent, rng
-        self._count = min(first_count, MOST_AT_ONCE)
-        self._lines: list[str] = []
-        self._keys: list[str] = []
-        self._fresh: list[Idea] = []
+    def __init__(self, drafter: Drafter, brief: Brief, spent: Spent, count: int) -> None:
+        self._drafter, self._brief, self._spent = drafter, brief, spent
+        self._are_terms = prompt.ideas_for(brief) == "terms"
+        pace = TERMS if self._are_terms else SENTENCES
+        self._keys: set[Hashable] = set()
+        self._lists = cycle([_List(drafter, brief, pace) for _ in range(math.ceil(count / QUESTIONS_PER_LIST))])
+
+    async def next(self, passage: str, rng: random.Random) -> Idea:
+        """Empty once there is nothing new to ask about."""
+        if passage:
+            return Idea(next(filter(self._spent.claim, _sentences(passage, rng)), ""))
+        listed = next(self._lists)
+        while line := await listed.next(rng):
+            if idea := await self._of_term(line, listed, rng) if self._are_terms else self._of_sentence(line):
+                listed.was_of_use()
+                return idea
+        return Idea()
+
+    def _of_sentence(self, line: str) -> Idea | None:
+        return Idea(line) if self._spent.claim(line) else None
+
+    async def _of_term(self, line: str, listed: "_List", rng: random.Random) -> Idea | None:
+        """Facts are written side by side, and only for terms that are new."""
+        if not (key := _key(line)) or (gist := words.content_words(key) or key) in self._keys:
+            return None
+        self._keys.add(gist)
+        fact = await self._drafter.fact(self._brief, line, rng)
+        if not fact or not self._spent.claim(f"{line} {fact}"):
+            return None
+        others = [each for each in dict.fromkeys(map(_key, listed.lines)) if each and each != key]
+        return Idea(fact, key, tuple(rng.sample(others, min(len(others), RIVALS))))
+
+
+class _List:
+    """Seeing its earlier lines keeps the model from repeating them."""
+
+    def __init__(self, drafter: Drafter, brief: Brief, pace: Pace) -> None:
+        self._drafter, self._brief, self._pace = drafter, brief, pace
+        self.lines: list[str] = []
+        self._read = 0
         self._tries_left = TRIES
         self._writing = asyncio.Lock()
 
-    async def next(self) -> Idea:
-        """Empty once the model has had nothing new to say."""
+    async def next(self, rng: random.Random) -> str:
         async with self._writing:
-            while not self._fresh and self._tries_left:
-                for line in await self._drafter.ideas(self._brief, self._lines[-CONTEXT:], self._count, self._rng):
-                    self._add(line)
-                self._tries_left = TRIES if self._fresh else self._tries_left - 1
-            idea = self._fresh.pop(0) if self._fresh else Idea()
-        others = [key for key in self._keys if key != idea.key]
-        return replace(idea, rivals=tuple(self._rng.sample(others, min(len(others), RIVALS))))
+            while self._read == len(self.lines) and self._tries_left:
+                self._tries_left -= 1
+                more = await self._drafter.ideas(self._brief, self.lines[-self._pace.context :], self._pace.lines, rng)
+                self.lines = list(dict.fromkeys([*self.lines, *more]))
+            unread = self.lines[self._read : self._read + 1]
+            self._read += len(unread)
+        return "".join(unread)
 
-    def _add(self, line: str) -> None:
-        self._lines.append(line)
-        if prompt.ideas_for(self._brief) != "terms":
-            self._fresh += [Idea(line)] if self._spent.claim(line) else []
-        elif (term := _TERM.fullmatch(line)) and (key := term["code"] or term["name"]) not in self._keys:
-            self._keys.append(key)
-            self._fresh += [Idea(term["fact"], key)] if self._spent.claim(line) else []
+    def was_of_use(self) -> None:
+        self._tries_left = TRIES
 
 
-def sentence_of(passage: str, spent: Spent, rng: random.Random) -> Idea:
+def _key(line: str) -> str:
+    term = _TERM.fullmatch(line)
+    return term["code"] or term["name"] if term else ""
+
+
+def _sentences(passage: str, rng: random.Random) -> list[str]:
     """A passage states its own facts, and a question on one of them has its support."""
     sentences = [each.strip() for each in SENTENCE_END.split(passage) if len(words.content_words(each)) >= FEWEST_WORDS]
-    return Idea(next(filter(spent.claim, rng.sample(sentences, len(sentences))), ""))
+    return rng.sample(sentences, len(sentences))

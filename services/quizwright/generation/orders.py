@@ -3,11 +3,12 @@
 import random
 import re
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from quizwright.chat import Chat
 from quizwright.generation.drafting import SPARE_DISTRACTORS, Unusable
 from quizwright.generation.ideas import Idea
-from quizwright.questions import grammar, prompt, text, words
+from quizwright.questions import grammar, prompt, words
 from quizwright.questions.markup import blanks
 from quizwright.questions.maths import corrected, is_calculation, results
 from quizwright.questions.quotes import is_quoted
@@ -24,34 +25,38 @@ class Order:
     brief: Brief
     idea: Idea
     citation: Citation | None
-    position: int
-    """Of the key among the options."""
-    longer: int
-    """How many distractors should be longer than the key."""
+    truth: str = ""
+    """The key of a true/false question."""
     stimulus: bool = True
     """Whether it may have one."""
 
+    @property
+    def key(self) -> str:
+        """Empty if it is for the model to say."""
+        return self.truth or self.idea.key
 
-def task(order: Order, rng: random.Random, *, raw: bool) -> tuple[Chat, str]:
-    """The prompt, and the grammar of its reply."""
+
+class Task(NamedTuple):
+    """The prompt, and the grammars of the two parts of its reply."""
+
+    chat: Chat
+    asking: str
+    answering: str
+
+
+def task(order: Order, rng: random.Random, *, raw: bool) -> Task:
     brief, idea = order.brief, order.idea
-    if brief.type == Question.TRUE_FALSE:
-        truth = text.TRUTHS[order.position]
-        return prompt.ask(brief, idea.about, truth), grammar.of_question(brief.type, answer=truth)
     keys = rng.randint(2, max(2, brief.option_count - 2)) if brief.type == Question.MULTIPLE_SELECT else 1
     distractors = brief.option_count - keys if brief.type in HAS_DISTRACTORS else 0
     if distractors and not raw:
         derivable = brief.type == Question.SINGLE_CHOICE and prompt.field_of(brief) == "calculation"
         distractors = 0 if derivable else distractors + (0 if idea.rivals else SPARE_DISTRACTORS)
-    regex = grammar.of_question(
-        brief.type,
-        keys=keys,
-        distractors=distractors,
-        answer=idea.key,
-        stimulus=order.stimulus,
-        worked=prompt.wants_working(brief) and not raw,
+    worked = prompt.wants_working(brief) and not raw
+    return Task(
+        prompt.ask(brief, idea.about, order.key),
+        grammar.of_asking(brief.type, stimulus=order.stimulus),
+        grammar.of_answering(brief.type, keys=keys, distractors=distractors, answer=order.key, worked=worked),
     )
-    return prompt.ask(brief, idea.about, idea.key), regex
 
 
 def tidied(draft: Question, brief: Brief) -> Question:

@@ -64,7 +64,7 @@ def dimension_scorer(judges: Sequence[Judge], rubric: Rubric, name: str, *, reas
     scale = rubric.dimensions[name].scale.values()
 
     async def score(each: Labelled) -> float | None:
-        scores = await panel.score(judges, rubric.only([name]), Scoring(reasons=reasons), each.brief, each.question)
+        scores = await panel.score(judges, rubric, Scoring(reasons=reasons), each.brief, each.question, [name])
         return (scores.composite - min(scale)) / (max(scale) - min(scale)) if scores else None
 
     return score

@@ -13,14 +13,15 @@ from quizwright.v1.question_pb2 import Brief, Question, Scores
 
 
 async def score(
-    judges: Sequence[Judge], rubric: Rubric, how: Scoring, brief: Brief, question: Question
+    judges: Sequence[Judge], rubric: Rubric, how: Scoring, brief: Brief, question: Question, only: Sequence[str] = ()
 ) -> Scores | None:
     """A judge without a readable verdict is left out of the mean, and of `judges`."""
-    weights = rubric.resolve(how.weights)
-    scores = await _settled_by_rules(rubric, brief, question)
-    if open_names := [name for name in rubric.dimensions if name not in scores.dimensions]:
+    wanted = rubric.only(only or rubric.dimensions)
+    weights = wanted.resolve(how.weights)
+    scores = await _settled_by_rules(wanted, brief, question)
+    if open_names := [name for name in wanted.dimensions if name not in scores.dimensions]:
         method = scoring.with_reasons if how.reasons else scoring.by_odds
-        verdicts = await asyncio.gather(*(method(judge, rubric.only(open_names), brief, question) for judge in judges))
+        verdicts = await asyncio.gather(*(method(judge, rubric, open_names, brief, question) for judge in judges))
         readable = [(judge.engine.model, verdict) for judge, verdict in zip(judges, verdicts, strict=True) if verdict]
         if not readable:
             return None

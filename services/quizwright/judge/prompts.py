@@ -19,14 +19,14 @@ _SENTENCE_END = re.compile(r"(?<=[.!?\n])(?=\s|(?<=\n))")
 Name = Literal["solve", "verify", "claim", "work", "recall", "match", "support", "score", "compare"]
 
 
-def ask(name: Name, material: str) -> list[Turn]:
+def ask(name: Name, material: str, criteria: str = "") -> list[Turn]:
     prompt = _PROMPTS[name]
 
     def with_task(shown: str) -> str:
         return f"{shown}\n{prompt['task']}" if "task" in prompt else shown
 
     examples = [(with_task(shown), reply) for shown, reply in prompt.get("examples", ())]
-    return with_examples(prompt["system"], examples, with_task(material))
+    return with_examples(f"{prompt['system']}\n{criteria}".strip(), examples, with_task(material))
 
 
 def line(label: str, value: str) -> str:

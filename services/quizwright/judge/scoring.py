@@ -3,39 +3,50 @@
 import asyncio
 import json
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from statistics import fmean
 from typing import Any
 
+from quizwright.chat import Chat
 from quizwright.judge import prompts
 from quizwright.judge.asking import Judge
-from quizwright.judge.rubric import Dimension, Rubric
+from quizwright.judge.rubric import Rubric
 from quizwright.v1.question_pb2 import Brief, Question, Scores
 
 REASON_CHARACTERS = 200
 TOKENS_PER_DIMENSION = 128
 
 
-async def by_odds(judge: Judge, rubric: Rubric, brief: Brief, question: Question) -> Scores | None:
+def ask(rubric: Rubric, brief: Brief, question: Question, task: str) -> Chat:
+    """The rubric comes first, so that a model reads it once for all questions, and a question once for all criteria."""
+    criteria = (f"{name}: {each.asks} ({_either(each.scale)})" for name, each in rubric.dimensions.items())
+    material = f"{prompts.quoted_brief(brief)}\n\n{prompts.quoted(question)}".strip()
+    return prompts.ask("score", f"{material}\n\n{task}", "\n".join([rubric.instructions, *criteria]))
+
+
+async def by_odds(
+    judge: Judge, rubric: Rubric, names: Sequence[str], brief: Brief, question: Question
+) -> Scores | None:
     """Each score is the mean of its scale, weighted by the judge's odds. Nothing is written, so it is quick."""
-    material = _material(brief, question)
 
-    async def score(dimension: Dimension) -> float | None:
-        task = f"{rubric.instructions}\n{dimension.asks} Reply with only {_either(dimension.scale)}."
-        logprobs = await judge.pick(prompts.ask("score", f"{material}\n\n{task}"), list(dimension.scale))
-        return fmean(dimension.scale.values(), list(map(math.exp, logprobs))) if logprobs else None
+    async def score(name: str) -> float | None:
+        scale = rubric.dimensions[name].scale
+        task = f"Reply with only {_either(scale)} for {name.replace('_', ' ')}."
+        logprobs = await judge.pick(ask(rubric, brief, question, task), list(scale))
+        return fmean(scale.values(), list(map(math.exp, logprobs))) if logprobs else None
 
-    scores = await asyncio.gather(*map(score, rubric.dimensions.values()))
-    readable = {name: score for name, score in zip(rubric.dimensions, scores, strict=True) if score is not None}
+    scores = await asyncio.gather(*map(score, names))
+    readable = {name: score for name, score in zip(names, scores, strict=True) if score is not None}
     return Scores(dimensions=readable) if len(readable) == len(scores) else None
 
 
-async def with_reasons(judge: Judge, rubric: Rubric, brief: Brief, question: Question) -> Scores | None:
-    lines = (f"{name}: {each.asks} ({_either(each.scale)})" for name, each in rubric.dimensions.items())
-    closing = 'Reply in JSON. Give each criterion an object with a short "reason", then the "verdict".'
-    chat = prompts.ask("score", "\n".join([_material(brief, question), "", rubric.instructions, *lines, closing]))
-    reply = await judge.write(chat, TOKENS_PER_DIMENSION * len(rubric.dimensions), _schema(rubric))
-    return read_json(rubric, reply or "")
+async def with_reasons(
+    judge: Judge, rubric: Rubric, names: Sequence[str], brief: Brief, question: Question
+) -> Scores | None:
+    task = f'Reply in JSON on {", ".join(names)}. Give each an object with a short "reason", then the "verdict".'
+    asked = rubric.only(names)
+    reply = await judge.write(ask(rubric, brief, question, task), TOKENS_PER_DIMENSION * len(names), _schema(asked))
+    return read_json(asked, reply or "")
 
 
 def read_json(rubric: Rubric, reply: str) -> Scores | None:
@@ -57,10 +68,6 @@ async def prefers(judge: Judge, rubric: Rubric, brief: Brief, first: Question, s
     criteria = "\n".join(dimension.asks for dimension in rubric.dimensions.values())
     logprobs = await judge.pick(prompts.ask("compare", "\n\n".join([*shown, criteria])), "AB")
     return math.exp(logprobs[0]) if logprobs else None
-
-
-def _material(brief: Brief, question: Question) -> str:
-    return f"{prompts.quoted_brief(brief)}\n\n{prompts.quoted(question)}".strip()
 
 
 def _either(replies: Iterable[str]) -> str:

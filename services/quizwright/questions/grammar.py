@@ -6,7 +6,7 @@ from quizwright.v1.question_pb2 import Question
 
 # Prose keeps to one line, or a small model lists lettered options under the stem.
 LINE = r"[^ \t\r\n][^\n]*"
-TERM_AND_FACT = rf"[^ \t\r\n:][^\n:]{{0,39}}: {LINE}"
+TERM = r"[^ \t\r\n:][^\n:]{0,39}"
 _CODE = r"(\n```[a-z]*\n(([^`\n][^\n]*)?\n)+```)?"
 # After "Question:", a small model begins with "What" or "How" unless it cannot. The engines have no look-ahead.
 _STATEMENT = r"([^WH \t\r\n?]|W[^h\n?]|H[^o\n?]|Ho[^w\n?])[^\n?]*"
@@ -15,23 +15,19 @@ _STEMS = {Question.FILL_IN_THE_BLANK: _STATEMENT, Question.TRUE_FALSE: _STATEMEN
 _NUMBER = r"-?[$€£]?[0-9][^\n]{0,30}"
 
 
-def of_question(
-    kind: Question.Type.ValueType,
-    *,
-    keys: int = 1,
-    distractors: int = 0,
-    answer: str = "",
-    stimulus: bool = True,
-    worked: bool = False,
-) -> str:
-    """A model that would go on to another line may end with a newline instead."""
+def of_asking(kind: Question.Type.ValueType, *, stimulus: bool = True) -> str:
+    """What a student reads, up to the label that shows it to be complete."""
     opening = rf"(Stimulus: {LINE}{_CODE}\n)?" if stimulus else ""
+    return rf"{opening}Question: {_STEMS.get(kind, LINE)}{_CODE}\nExplanation:"
+
+
+def of_answering(
+    kind: Question.Type.ValueType, *, keys: int = 1, distractors: int = 0, answer: str = "", worked: bool = False
+) -> str:
+    """The rest. A model that would go on to another line may end with a newline instead."""
     explanation = rf"{LINE}= -?[$€£]?[0-9][^\n]*" if worked else LINE
     key = _literal(answer) or (_NUMBER if worked or kind == Question.NUMERIC else LINE)
-    return (
-        rf"{opening}Question: {_STEMS.get(kind, LINE)}{_CODE}\n"
-        rf"Explanation: {explanation}(\nAnswer: {key}){{{keys}}}{of_distractors(distractors)}"
-    )
+    return rf" {explanation}(\nAnswer: {key}){{{keys}}}{of_distractors(distractors)}"
 
 
 def _literal(text: str) -> str:

@@ -17,6 +17,7 @@ _WORDS_FOR = {field: f"{words}|^({_PROMPT['names'][field]})$" for field, words i
 _SHORT_ANSWERED = (Question.SINGLE_CHOICE, Question.FILL_IN_THE_BLANK)
 
 Field = Literal["calculation", "code", "general"]
+ListName = Literal["tasks", "terms", "facts"]
 
 
 def field_of(brief: Brief) -> Field:
@@ -29,7 +30,7 @@ def field_of(brief: Brief) -> Field:
     return next((each for each in named if each in _prompts_of(brief)), "general")
 
 
-def ideas_for(brief: Brief) -> Literal["tasks", "terms", "facts"]:
+def ideas_for(brief: Brief) -> ListName:
     """What to list before drafting. A term makes the soundest key, but cannot answer a brief that asks for more."""
     if field_of(brief) == "calculation":
         return "tasks"
@@ -51,8 +52,8 @@ def ask(brief: Brief, idea: str = "", answer: str = "") -> list[Turn]:
     return with_examples(prompts["system"], prompts[field], describe(shown, **hints))
 
 
-def ask_for_ideas(brief: Brief) -> list[Turn]:
-    prompts = _PROMPT[ideas_for(brief)]
+def ask_for_list(brief: Brief, name: ListName | Literal["term_facts"]) -> list[Turn]:
+    prompts = _PROMPT[name]
     return with_examples(prompts["system"], prompts[field_of(brief)], describe(_without(brief, "type")))
 
 

@@ -16,11 +16,15 @@ from quizwright.v1.job_pb2 import Progress
 from quizwright.v1.training_pb2 import TrainerReport, TrainerTask
 
 IDLE_SECONDS = 60.0
-"""How long the process waits for another job, which then need not import torch again."""
+"""How long a process that shares its machine waits for another job, which then finds the model loaded."""
 SILENCE_SECONDS = 3600.0
 """Longer than a download or a step on a CPU. This process renews the lease, so that would not catch a hang."""
 
-_DEFAULTS = {
+ENVIRONMENT = {
+    # Every step frees and asks for the same gigabytes. Told nothing, glibc hands them back to the kernel each time.
+    "MALLOC_MMAP_MAX_": "0",
+    "MALLOC_TRIM_THRESHOLD_": str(1 << 33),
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
     "HF_HUB_DISABLE_TELEMETRY": "1",
     "HF_HUB_DISABLE_PROGRESS_BARS": "1",
     "HF_DATASETS_DISABLE_PROGRESS_BARS": "1",
@@ -34,7 +38,9 @@ _DEFAULTS = {
 class TrainerProcess:
     """Takes one task at a time. Tasks and reports are lines of JSON on its standard input and output."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, resident: bool) -> None:
+        """A resident process stays however long it is idle."""
+        self._resident = resident
         self._process: Process | None = None
         self._retirement: asyncio.TimerHandle | None = None
 
@@ -45,18 +51,21 @@ class TrainerProcess:
             process.stdin.write(json_format.MessageToJson(task, indent=None).encode() + b"\n")
             while (line := await _next_line(process.stdout)).endswith(b"\n"):
                 reply = json_format.Parse(line, TrainerReport())
-                if reply.HasField("refusal"):
-                    raise FailedPrecondition(reply.refusal)
-                if reply.HasField("result"):
-                    self._retirement = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._kill)
-                    return reply.result
+                if not reply.HasField("progress"):
+                    break
                 await report(reply.progress)
-            raise Unavailable(_describe_exit(await process.wait()))
+            else:
+                raise Unavailable(_describe_exit(await process.wait()))
         except BaseException:
-            await self.close()
+            await self.aclose()
             raise
+        if not self._resident:
+            self._retirement = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._kill)
+        if reply.HasField("refusal"):
+            raise FailedPrecondition(reply.refusal)
+        return reply.result
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         if process := self._kill():
             await process.wait()
 
@@ -74,7 +83,7 @@ class TrainerProcess:
             # -P keeps the working directory off the import path.
             command = sys.executable, "-P", "-m", "quizwright.training.trainer"
             self._process = await asyncio.create_subprocess_exec(
-                *command, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=_DEFAULTS | os.environ, limit=1 << 20
+                *command, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=ENVIRONMENT | os.environ, limit=1 << 20
             )
             assert self._process.stderr
             self._logging = asyncio.create_task(_log(self._process.stderr), context=contextvars.Context())

@@ -13,8 +13,6 @@ import torch
 from torch import Tensor
 from transformers import AttentionInterface, PreTrainedConfig
 
-from quizwright.errors import FailedPrecondition
-
 NAME = "end_to_end"
 
 
@@ -61,13 +59,6 @@ def cache_shape(config: PreTrainedConfig, positions: int) -> tuple[int, ...]:
     heads = getattr(config, "num_key_value_heads", None) or config.num_attention_heads
     channels = getattr(config, "head_dim", None) or config.hidden_size // config.num_attention_heads
     return config.num_hidden_layers, 2, heads, positions, channels
-
-
-def require_support(config: PreTrainedConfig) -> None:
-    """A layer that mixes tokens by other means would carry one sequence's state into the next."""
-    others = set(getattr(config, "layer_types", None) or ()) - {"full_attention", "sliding_attention"}
-    if others:
-        raise FailedPrecondition(f"the local engine cannot run {', '.join(others)} layers; use vLLM")
 
 
 def attend(

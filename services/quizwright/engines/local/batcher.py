@@ -88,14 +88,14 @@ class Batcher:
 
     def _begin(self, sequence: Sequence, running: list[Sequence]) -> bool:
         """Gives a sequence what others have computed of the same prompt, and a cache for the rest."""
-        borrowed = self._prefixes.lend(sequence, running)
-        if borrowed is None:
-            return False
-        sequence.borrowed = borrowed
-        sequence.computed = sequence.borrowed_length
-        shape = cache_shape(self._model.config, sequence.max_length - sequence.computed)
-        sequence.cache = torch.empty(shape, dtype=self._model.dtype, device=self._model.device)
-        return True
+        known = self._prefixes.lend(sequence, running)
+        if known is not None:
+            sequence.begin(known, self._new_cache)
+        return known is not None
+
+    def _new_cache(self, positions: int) -> Tensor:
+        shape = cache_shape(self._model.config, positions)
+        return torch.empty(shape, dtype=self._model.dtype, device=self._model.device)
 
     def _tensor(self, values: list[int]) -> Tensor:
         return torch.tensor(values, dtype=torch.long, device=self._model.device)

@@ -16,10 +16,10 @@ from quizwright.engines.local import attention
 from quizwright.engines.local.batcher import Batcher
 from quizwright.engines.local.linear import pack_weights
 from quizwright.engines.local.lora import Lora, read_lora
-from quizwright.engines.local.model import context_length, encode, load
+from quizwright.engines.local.model import can_share_a_row, context_length, encode, load
 from quizwright.engines.local.sampling import Sampler
 from quizwright.engines.local.sequence import Sequence
-from quizwright.errors import InvalidArgument
+from quizwright.errors import FailedPrecondition, InvalidArgument
 
 LOADED_ADAPTERS = 8
 
@@ -87,7 +87,8 @@ class LocalEngine:
     def _load(self, loading: Future[None]) -> None:
         try:
             self._model, self._tokenizer = load(self.model, attention=attention.NAME)
-            attention.require_support(self._model.config)
+            if not can_share_a_row(self._model):
+                raise FailedPrecondition(f"the local engine cannot run the layers of {self.model}; use vLLM")
             pack_weights(self._model)
             ends = self._model.generation_config.eos_token_id or []
             self._ends = {self._tokenizer.eos_token_id, *([ends] if isinstance(ends, int) else ends)}

@@ -46,6 +46,12 @@ def load(name: str, *, attention: str = "sdpa") -> tuple[PreTrainedModel, PreTra
     return model, tokenizer
 
 
+def can_share_a_row(model: PreTrainedModel) -> bool:
+    """A layer that mixes tokens by other means than our attention would carry one sequence into the next."""
+    kinds = set(getattr(model.config, "layer_types", None) or ())
+    return model.is_backend_compatible() and kinds <= {"full_attention", "sliding_attention"}
+
+
 def context_length(model: PreTrainedModel) -> int:
     return min(CONTEXT_TOKENS, getattr(model.config, "max_position_embeddings", CONTEXT_TOKENS))
 

@@ -9,11 +9,12 @@ from quizwright.engines.local.sequence import Sequence
 
 FAMILY_TOKENS = 16
 """Prompts that begin with this many of the same tokens are a family: they have the same instructions."""
-FAMILIES = 6
-KEPT_PER_FAMILY = 3
-KEPT_TOKENS = 8192
-SHORTEST_SEGMENT = 6
-"""Fewer tokens cost less to compute again than to read apart at every step."""
+FAMILIES = 16
+KEPT_PER_FAMILY = 12
+"""A draft or a list is written in parts, and each part goes on from a sequence that has just finished."""
+KEPT_POSITIONS = 8192
+WORTH_WAITING = 6
+"""Fewer tokens cost less to compute again than a step's wait for another sequence to reach them."""
 
 
 class Prefixes:
@@ -26,31 +27,33 @@ class Prefixes:
         family = (sequence.adapter_id, tuple(sequence.tokens[:FAMILY_TOKENS]))
         self._families[family] = self._families.pop(family, deque(maxlen=KEPT_PER_FAMILY))
         self._families[family].append(sequence)
-        while len(self._families) > FAMILIES or self._kept_tokens() > KEPT_TOKENS:
+        if len(self._families) > FAMILIES:
             del self._families[next(iter(self._families))]
+        while self._kept_positions() > KEPT_POSITIONS:
+            max(self._families.values(), key=len).popleft()
 
     def lend(self, sequence: Sequence, running: list[Sequence]) -> list[Segment] | None:
         """None while another sequence is still reading the shared part: waiting is cheaper than repeating it."""
         # The prompt's last token is always computed, for its logits.
         prompt = sequence.tokens[: sequence.prompt_length - 1]
         shared = {
-            other: _shared_length(prompt, other.tokens[: max(other.prompt_length, other.computed)])
+            other: shared_length(prompt, other.tokens[: max(other.prompt_length, other.computed)])
             for other in chain(*self._families.values(), running)
             if other.adapter_id == sequence.adapter_id
         }
         lender = max(shared, key=lambda other: (shared[other], other.computed), default=None)
         if lender is None:
             return []
-        if shared[lender] - lender.computed >= SHORTEST_SEGMENT:
+        if shared[lender] - lender.computed >= WORTH_WAITING:
             return None
-        segments = lender.segments(min(shared[lender], lender.computed))
-        if segments and segments[-1].end - segments[-1].start < SHORTEST_SEGMENT:
-            segments.pop()
-        return segments
+        return lender.segments(min(shared[lender], lender.computed))
 
-    def _kept_tokens(self) -> int:
-        return sum(sequence.computed for sequence in chain(*self._families.values()))
+    def _kept_positions(self) -> int:
+        """A cache is held whole for as long as any sequence borrows from it."""
+        kept = chain(*self._families.values())
+        caches = {segment.cache for sequence in kept for segment in sequence.segments(sequence.computed)}
+        return sum(cache.shape[-2] for cache in caches)
 
 
-def _shared_length(ours: list[int], theirs: list[int]) -> int:
+def shared_length(ours: list[int], theirs: list[int]) -> int:
     return sum(takewhile(bool, map(operator.eq, ours, theirs)))

@@ -1,5 +1,6 @@
 """One sample, or one text to measure, on its way through the model."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import torch
@@ -8,6 +9,11 @@ from torch import Tensor
 from quizwright.engines.local.attention import Segment, Span
 from quizwright.engines.local.lora import Lora
 from quizwright.engines.local.sampling import Sampler
+
+BLOCK = 32
+"""What is borrowed ends at a multiple of this, so that prompts which part a few tokens apart are read together."""
+SHORTEST_BORROWED = 96
+"""Fewer positions cost less to copy once than to read apart at every step."""
 
 
 @dataclass(eq=False, kw_only=True)
@@ -40,10 +46,20 @@ class Sequence:
     def borrowed_length(self) -> int:
         return self.borrowed[-1].end if self.borrowed else 0
 
+    def begin(self, known: list[Segment], new_cache: Callable[[int], Tensor]) -> None:
+        """Takes over what other sequences have computed of its prompt."""
+        self.computed = known[-1].end if known else 0
+        long_ends = (each.end for each in known if each.end - each.start >= SHORTEST_BORROWED)
+        start = max(long_ends, default=0) // BLOCK * BLOCK
+        self.borrowed, self.cache = _before(start, known), new_cache(self.max_length - start)
+        for each in known:
+            if (first := max(start, each.start)) < each.end:
+                copied = each.cache[..., first - each.start : each.end - each.start, :]
+                self.cache[..., first - start : each.end - start, :] = copied
+
     def segments(self, end: int) -> list[Segment]:
         """The keys and values of the positions before `end`."""
-        every = [*self.borrowed, Segment(self.cache, self.borrowed_length, end)]
-        return [Segment(each.cache, each.start, min(each.end, end)) for each in every if each.start < end]
+        return _before(end, [*self.borrowed, Segment(self.cache, self.borrowed_length, end)])
 
     def wanted_positions(self, span: Span) -> range:
         """Logits are the costliest part of a small model, so they are computed only where they are read."""
@@ -55,3 +71,7 @@ class Sequence:
             self.tokens += self.sampler.next_tokens(logits_V)
         if self.logprobs is not None and position + 1 < len(self.tokens):
             self.logprobs.append(float(logits_V.log_softmax(0)[self.tokens[position + 1]]))
+
+
+def _before(end: int, segments: list[Segment]) -> list[Segment]:
+    return [each._replace(end=min(each.end, end)) for each in segments if each.start < end]

@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import threading
+from functools import lru_cache
 from queue import SimpleQueue
 
 from google.protobuf import json_format
@@ -30,12 +31,16 @@ def main() -> None:
     threading.Thread(target=_read_until_orphaned, args=[tasks], daemon=True).start()
 
     # Imported last, so that torch's threads inherit the niceness.
-    from quizwright.training.trainer.stages import train
+    from quizwright.training.trainer.stages import Base, train
 
+    # Accelerate collects garbage before each stage, and would go through all that the imports made.
+    gc.freeze()
+    resident = lru_cache(1)(Base.load)
     while True:
         task = json_format.Parse(tasks.get(), TrainerTask())
         try:
-            send(TrainerReport(result=train(task, lambda progress: send(TrainerReport(progress=progress)))))
+            result = train(resident(task.model), task, lambda progress: send(TrainerReport(progress=progress)))
+            send(TrainerReport(result=result))
         except Refusal as refusal:
             send(TrainerReport(refusal=str(refusal)))
         gc.collect()

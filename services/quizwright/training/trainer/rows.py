@@ -1,44 +1,51 @@
 """Turning comparisons into the rows that TRL trains on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from datasets import Dataset
 from transformers import PreTrainedTokenizerFast
 
-from quizwright.engines.local.model import as_text, encode
+from quizwright.engines.local.model import encode
+from quizwright.engines.local.prefixes import shared_length
 from quizwright.errors import FailedPrecondition
 from quizwright.questions import prompt
+from quizwright.training.trainer.packing import UNSCORED
 from quizwright.v1.preference_pb2 import Comparison
 
 
 @dataclass(frozen=True)
-class Rows:
-    preferences: Dataset
-    longest: int
-    """In tokens, with its prompt."""
+class Row:
+    """In tokens, under TRL's names. TRL can make them, but hashes the whole tokenizer each time that it does."""
+
+    prompt_ids: list[int]
+    chosen_ids: list[int]
+    rejected_ids: list[int]
 
     @property
-    def completions(self) -> Dataset:
-        """Only these column names make TRL leave the prompt out of the SFT loss."""
-        return self.preferences.remove_columns("rejected").rename_column("chosen", "completion")
+    def completion(self) -> dict[str, list[int]]:
+        labels = [UNSCORED] * len(self.prompt_ids) + self.chosen_ids
+        return {"input_ids": self.prompt_ids + self.chosen_ids, "labels": labels}
 
 
-def make_rows(comparisons: Sequence[Comparison], tokenizer: PreTrainedTokenizerFast, max_tokens: int) -> Rows:
+def make_row(comparison: Comparison, tokenizer: PreTrainedTokenizerFast, max_tokens: int) -> Row:
     """Refuses a row that is too long: cutting it would teach the model to leave out the answer, and never stop."""
-    rows, longest = [], 0
-    for comparison in comparisons:
-        row = {
-            "prompt": as_text(tokenizer, prompt.ask(comparison.brief)),
-            "chosen": as_text(tokenizer, [prompt.reply(comparison.chosen)]),
-            "rejected": as_text(tokenizer, [prompt.reply(comparison.rejected)]),
-        }
-        length = max(len(encode(tokenizer, row["prompt"] + row[side])) for side in ("chosen", "rejected"))
-        if length > max_tokens:
-            raise FailedPrecondition(
-                f"pair {comparison.pair_id} has {length} tokens with its prompt, and the limit is {max_tokens}: "
-                "change its choice to SKIP, and train again"
-            )
-        rows.append(row)
-        longest = max(longest, length)
-    return Rows(Dataset.from_list(rows), longest)
+    asked = prompt.ask(comparison.brief)
+    chosen, rejected = (
+        encode(tokenizer, [*asked, prompt.reply(each)]) for each in (comparison.chosen, comparison.rejected)
+    )
+    if (length := max(len(chosen), len(rejected))) > max_tokens:
+        raise FailedPrecondition(
+            f"pair {comparison.pair_id} has {length} tokens with its prompt, and the limit is {max_tokens}: "
+            "change its choice to SKIP, and train again"
+        )
+    start = min(shared_length(encode(tokenizer, asked), side) for side in (chosen, rejected))
+    return Row(chosen[:start], chosen[start:], rejected[start:])
+
+
+def completions(rows: Sequence[Row]) -> Dataset:
+    return Dataset.from_list([row.completion for row in rows])
+
+
+def preferences(rows: Sequence[Row]) -> Dataset:
+    return Dataset.from_list(list(map(asdict, rows)))

@@ -4,112 +4,130 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, NamedTuple
 
 import torch
-from peft import LoraConfig, PeftModel, get_peft_model
-from transformers import PreTrainedTokenizerFast, TrainerCallback, TrainerState, set_seed
-from trl import DPOConfig, DPOTrainer, SFTConfig, SFTTrainer
+from peft import PeftModel
+from torch import nn
+from transformers import PreTrainedModel, PreTrainedTokenizerFast, TrainerCallback, TrainerState, set_seed
+from trl import DPOConfig, SFTConfig
 
-from quizwright.engines.adapters import RANK
-from quizwright.engines.local.model import context_length, encode, load
+from quizwright.engines.local.model import can_share_a_row, context_length, load
 from quizwright.errors import FailedPrecondition
-from quizwright.questions import prompt
-from quizwright.training.trainer.rows import Rows, make_rows
+from quizwright.training.trainer import packing
+from quizwright.training.trainer.lora import with_new_adapter
+from quizwright.training.trainer.rows import Row, completions, make_row, preferences
 from quizwright.training.trainer.saving import save
+from quizwright.training.trainer.trainers import Dpo, Sft, scorer
 from quizwright.v1.generation_pb2 import Likelihood
 from quizwright.v1.job_pb2 import Progress
-from quizwright.v1.preference_pb2 import Comparison
 from quizwright.v1.training_pb2 import TrainerReport, TrainerTask
 
 Report = Callable[[Progress], None]
 
-KEPT_ACTIVATIONS = {"cpu": 384, "cuda": 4096}
-"""The most tokens whose activations are kept for the backward pass. With more, they are recomputed."""
+ACTIVATION_BYTES = {"cpu": 3 << 30, "cuda": 16 << 30}
+"""About the most that is kept for a backward pass. Past it, rows go one at a time, and then layers are recomputed."""
 
 
-def train(task: TrainerTask, report: Report) -> TrainerReport.Result:
-    run = Run.begin(task, report)
-    base = run.likelihood(task.comparisons[0])
-    run.sft().train()
-    save(run.model, run.tokenizer, task, "sft")
+class Base(NamedTuple):
+    """No job changes it, so one serves them all."""
+
+    model: PreTrainedModel
+    tokenizer: PreTrainedTokenizerFast
+
+    @classmethod
+    def load(cls, name: str) -> "Base":
+        model, tokenizer = load(name)
+        if can_share_a_row(model):
+            model.set_attn_implementation(packing.ATTENTION)
+        return cls(model, tokenizer)
+
+
+def train(base: Base, task: TrainerTask, report: Report) -> TrainerReport.Result:
+    run = Run.begin(base, task, report)
+    sft = run.sft()
+    before = run.likelihood()
+    sft.train()
+    del sft
+    save(run.model, base.tokenizer, task, "sft")
     run.dpo().train()
-    save(run.model, run.tokenizer, task, "dpo")
-    return TrainerReport.Result(base=base, tuned=run.likelihood(task.comparisons[0]))
+    save(run.model, base.tokenizer, task, "dpo")
+    return TrainerReport.Result(base=before, tuned=run.likelihood())
 
 
 @dataclass(frozen=True)
 class Run:
+    base: Base
     task: TrainerTask
     model: PeftModel
-    tokenizer: PreTrainedTokenizerFast
-    rows: Rows
+    rows: list[Row]
     report: Report
 
     @classmethod
-    def begin(cls, task: TrainerTask, report: Report) -> "Run":
-        base, tokenizer = load(task.model)
-        rows = make_rows(task.comparisons, tokenizer, context_length(base))
+    def begin(cls, base: Base, task: TrainerTask, report: Report) -> "Run":
+        rows = [make_row(each, base.tokenizer, context_length(base.model)) for each in task.comparisons]
         set_seed(task.recipe.seed)
-        lora = LoraConfig(r=RANK, lora_alpha=2 * RANK, target_modules="all-linear", task_type="CAUSAL_LM")
-        return cls(task, cast(PeftModel, get_peft_model(base, lora)), tokenizer, rows, report)
+        return cls(base, task, with_new_adapter(base.model), rows, report)
 
-    def sft(self) -> SFTTrainer:
+    def sft(self) -> Sft:
         recipe = self.task.recipe
         config = SFTConfig(
             num_train_epochs=recipe.sft_epochs,
             learning_rate=recipe.sft_learning_rate,
-            **self._settings(sides=1),
+            dataset_kwargs={"skip_prepare_dataset": True},
+            **self._settings(max(len(row.prompt_ids + row.chosen_ids) for row in self.rows)),
         )
-        return SFTTrainer(
+        return Sft(
             self.model,
             args=config,
-            train_dataset=self.rows.completions,
-            processing_class=self.tokenizer,
+            train_dataset=completions(self.rows),
+            processing_class=self.base.tokenizer,
             callbacks=[_Reporter("sft", self.report)],
         )
 
-    def dpo(self) -> DPOTrainer:
-        """Given a tuned PeftModel and no ref_model, TRL freezes a copy of the adapter as the reference."""
+    def dpo(self) -> Dpo:
         recipe = self.task.recipe
         config = DPOConfig(
             num_train_epochs=recipe.dpo_epochs,
             learning_rate=recipe.dpo_learning_rate,
             beta=recipe.beta,
-            **self._settings(sides=2),
+            **self._settings(max(len(row.prompt_ids + row.chosen_ids + row.rejected_ids) for row in self.rows)),
         )
-        return DPOTrainer(
+        return Dpo(
             self.model,
             args=config,
-            train_dataset=self.rows.preferences,
-            processing_class=self.tokenizer,
+            train_dataset=preferences(self.rows),
+            processing_class=self.base.tokenizer,
             callbacks=[_Reporter("dpo", self.report)],
         )
 
     @torch.no_grad()
-    def likelihood(self, comparison: Comparison) -> Likelihood:
-        asked = prompt.ask(comparison.brief)
-        tokens_T = torch.tensor(
-            encode(self.tokenizer, [*asked, prompt.reply(comparison.chosen)]), device=self.model.device
-        )
-        reply_R = tokens_T[len(encode(self.tokenizer, asked)) :]
-        logits_RV = self.model.eval()(tokens_T[None, :-1], logits_to_keep=len(reply_R)).logits[0]
-        return Likelihood(token_logprobs=logits_RV.float().log_softmax(-1).gather(1, reply_R[:, None])[:, 0].tolist())
+    def likelihood(self) -> Likelihood:
+        """Of the first chosen question."""
+        batch = {name: torch.tensor([ids], device=self.model.device) for name, ids in self.rows[0].completion.items()}
+        scores = scorer(self.model.eval())(**batch, fused_lm_head=True)
+        return Likelihood(token_logprobs=scores.log_probs[scores.label_mask].tolist())
 
-    def _settings(self, *, sides: int) -> dict[str, Any]:
+    def _settings(self, tokens_per_row: int) -> dict[str, Any]:
         device, batch_size = self.model.device.type, self.task.recipe.batch_size
-        # A CPU is kept busy by one row, and a second would only add padding.
-        rows_at_once = 1 if device == "cpu" else batch_size
+        widths = (each.in_features + each.out_features for each in self.base.model.modules() if type(each) is nn.Linear)
+        rows_that_fit = ACTIVATION_BYTES[device] / (sum(widths) * self.model.dtype.itemsize * tokens_per_row)
+        # Any size in between would weigh the rows of a short last batch unevenly.
+        rows_at_once = batch_size if batch_size <= rows_that_fit else 1
         return {
             "output_dir": str(Path(self.task.folder) / "trl"),
             "per_device_train_batch_size": rows_at_once,
             "gradient_accumulation_steps": batch_size // rows_at_once,
-            "activation_checkpointing": rows_at_once * sides * self.rows.longest > KEPT_ACTIVATIONS[device],
-            "bf16": self.model.dtype == torch.bfloat16,
+            "activation_checkpointing": rows_that_fit < 1,
+            # The base is in bf16 already where that pays, and autocast would only add casts.
+            "bf16": False,
             "use_cpu": device == "cpu",
             "seed": self.task.recipe.seed,
-            # TRL's default would cut a long row without a word.
+            # TRL's defaults would cut a long row without a word, and pad a short one.
             "max_length": None,
+            "pad_to_multiple_of": None,
+            # A mixture's routing is not ours to balance.
+            "router_aux_loss_coef": 0.0,
             "logging_steps": 1,
             "logging_nan_inf_filter": False,
             "save_strategy": "no",

@@ -1,0 +1,30 @@
+"""Middleware for vLLM, which imports it in its own environment: GET /recorded gives the requests since the last."""
+
+import json
+
+
+class Recorder:
+    def __init__(self, app):
+        self._app, self._requests, self._answered = app, [], 0
+
+    async def __call__(self, scope, receive, send):
+        if scope.get("path") == "/recorded":
+            await send({"type": "http.response.start", "status": 200})
+            await send({"type": "http.response.body", "body": json.dumps(self._requests).encode()})
+            self._requests, self._answered = [], 0
+        elif scope.get("method") == "POST":
+            await self._record(scope, receive, send)
+        else:
+            await self._app(scope, receive, send)
+
+    async def _record(self, scope, receive, send):
+        request = {"path": scope["path"], "body": "", "after": self._answered}
+        self._requests.append(request)
+
+        async def reading():
+            message = await receive()
+            request["body"] += message.get("body", b"").decode()
+            return message
+
+        await self._app(scope, reading, send)
+        self._answered += 1
