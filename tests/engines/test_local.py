@@ -105,6 +105,19 @@ async def test_prompts_that_share_a_beginning_are_read_as_if_alone(tiny, tiny_mo
         assert sample.logprobs[:3] == pytest.approx(alone[:3], abs=2e-3)
 
 
+async def test_a_reply_written_in_parts_is_read_as_if_whole_however_it_borrows(tiny, tiny_model):
+    async def in_parts(repeats):
+        chat, opening = prompt.ask(Brief(passage="quartz jinx " * repeats)), "Question:"
+        for _ in range(3):
+            [part] = await tiny.sample(Request(chat=chat, opening=opening, regex="( pen){3}", max_tokens=9))
+            opening += part.text
+        answered = [*chat, {"role": "assistant", "content": opening}]
+        assert await tiny.likelihood(answered) == pytest.approx(peft_likelihood(tiny_model, answered), abs=2e-3)
+
+    for repeats in [(0, 1, 12, 30), (2, 13, 31, 45)]:
+        await asyncio.gather(*map(in_parts, repeats))
+
+
 async def test_a_prompt_read_over_several_steps_scores_the_same(tiny, tiny_model):
     chat = [*prompt.ask(Brief(passage="quartz jinx " * 80)), ANSWERED[-1]]
     assert await tiny.likelihood(chat) == pytest.approx(peft_likelihood(tiny_model, chat), abs=2e-3)
@@ -154,5 +167,5 @@ async def test_a_broken_adapter_fails_only_its_own_request(tiny, tiny_model, ada
     failed, served = await asyncio.gather(
         tiny.sample(replace(request, adapter_id=broken)), tiny.sample(request), return_exceptions=True
     )
-    assert isinstance(failed, Exception)
+    assert "weights that are not numbers" in str(failed)
     assert served == await tiny.sample(request)

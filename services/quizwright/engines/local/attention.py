@@ -1,64 +1,21 @@
 """Attention over sequences laid end to end in one row.
 
-Nothing is padded, and a sequence can join or leave the batch at any step. Keys and values that several sequences
-have in common are held once, and read once for them all.
+Nothing is padded outside it, and a sequence can join or leave the batch at any step. Keys and values that several
+sequences have in common are held once, and read once for them all.
 """
 
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 from torch import Tensor
-from transformers import AttentionInterface, PreTrainedConfig
+from torch.nn.utils.rnn import pad_sequence
+from transformers import AttentionInterface
+
+from quizwright.engines.local.layout import Group, Layout
 
 NAME = "end_to_end"
-
-
-class Segment(NamedTuple):
-    """The keys and values of some consecutive positions. Two are the same if they share their cache."""
-
-    cache: Tensor
-    """[layer, key or value, head, position - start, channel]"""
-    start: int
-    end: int
-
-
-@dataclass(frozen=True)
-class Span:
-    """The tokens of one sequence that a step computes."""
-
-    rows: slice
-    """Where they lie in the step's row."""
-    start: int
-    end: int
-    segments: list[Segment]
-    """Of every position before `end`. The last is the sequence's own, and takes the new ones."""
-
-
-class Layout:
-    """What every layer needs to know of a step."""
-
-    def __init__(self, spans: Sequence[Span], device: torch.device) -> None:
-        self.spans = spans
-        self.positions_T = torch.tensor([at for span in spans for at in range(span.start, span.end)], device=device)
-        self.distance_TP = self.positions_T[:, None] - torch.arange(max(span.end for span in spans), device=device)
-        readers: dict[Segment, list[slice]] = defaultdict(list)
-        for span in spans:
-            for segment in span.segments:
-                readers[segment].append(span.rows)
-        every_row = torch.arange(len(self.positions_T), device=device)
-        self.readers: dict[Segment, slice | Tensor] = {
-            segment: rows[0] if len(rows) == 1 else torch.cat([every_row[each] for each in rows])
-            for segment, rows in readers.items()
-        }
-
-
-def cache_shape(config: PreTrainedConfig, positions: int) -> tuple[int, ...]:
-    heads = getattr(config, "num_key_value_heads", None) or config.num_attention_heads
-    channels = getattr(config, "head_dim", None) or config.hidden_size // config.num_attention_heads
-    return config.num_hidden_layers, 2, heads, positions, channels
+HIDDEN = -1e30
+"""Finite, because a sliding window can hide a whole segment from a token."""
 
 
 def attend(
@@ -73,33 +30,47 @@ def attend(
     sliding_window: int | None = None,
     **_: Any,
 ) -> tuple[Tensor, None]:
-    fresh_2HTC = torch.cat([key_1HTC, value_1HTC])
-    for span in layout.spans:
-        own = span.segments[-1]
-        own.cache[module.layer_idx, :, :, span.start - own.start : span.end - own.start] = fresh_2HTC[:, :, span.rows]
+    fresh_T2HC = torch.cat([key_1HTC, value_1HTC]).permute(2, 0, 1, 3)
+    for places, fresh in zip(layout.fresh, fresh_T2HC.split(layout.counts), strict=True):
+        places[module.layer_idx].copy_(fresh)
 
     # G counts the query heads that share a key head. In bf16, scores would keep too few digits.
-    query_HTGC = query_1HTC[0].unflatten(0, (key_1HTC.shape[1], -1)).transpose(1, 2).float().contiguous()
-    query_HTGC = query_HTGC * (scaling or query_HTGC.shape[-1] ** -0.5)
-    heads, _tokens, group, channels = query_HTGC.shape
+    query_THGC = query_1HTC[0].transpose(0, 1).unflatten(1, (key_1HTC.shape[1], -1)).float().contiguous()
+    query_THGC = query_THGC * (scaling or query_THGC.shape[-1] ** -0.5)
 
-    def seen_HPC(segment: Segment, which: int) -> Tensor:
-        return segment.cache[module.layer_idx, which, :, : segment.end - segment.start].float()
+    output_THGC, mass_THG1 = torch.empty_like(query_THGC), query_THGC.new_empty(*query_THGC.shape[:-1], 1)
+    for group in layout.own:
+        output_NHGC, mass_NHG1 = _read(group, module.layer_idx, query_THGC, sliding_window)
+        output_THGC.index_copy_(0, group.rows_N, output_NHGC)
+        mass_THG1.index_copy_(0, group.rows_N, mass_NHG1)
+    for group in layout.borrowed:
+        output_NHGC, mass_NHG1 = _read(group, module.layer_idx, query_THGC, sliding_window)
+        total_NHG1 = mass_THG1.index_select(0, group.rows_N).logaddexp(mass_NHG1)
+        output_NHGC = output_THGC.index_select(0, group.rows_N).lerp_(output_NHGC, (mass_NHG1 - total_NHG1).exp())
+        output_THGC.index_copy_(0, group.rows_N, output_NHGC)
+        mass_THG1.index_copy_(0, group.rows_N, total_NHG1)
+    return output_THGC.flatten(1, 2)[None].to(query_1HTC.dtype), None
 
-    scores_HTGP = query_HTGC.new_empty(*query_HTGC.shape[:-1], layout.distance_TP.shape[1])
-    for segment, rows in layout.readers.items():
-        scores_HRP = query_HTGC[:, rows].flatten(1, 2).bmm(seen_HPC(segment, 0).mT)
-        scores_HTGP[:, rows, :, segment.start : segment.end] = scores_HRP.unflatten(1, (-1, group))
-    hidden_TP = layout.distance_TP < 0
-    if sliding_window:
-        hidden_TP |= layout.distance_TP >= sliding_window
-    weights_HTGP = scores_HTGP.masked_fill_(hidden_TP[:, None], -torch.inf).softmax(-1)
 
-    output_HTGC = torch.zeros_like(query_HTGC)
-    for segment, rows in layout.readers.items():
-        weights_HRP = weights_HTGP[:, rows, :, segment.start : segment.end].flatten(1, 2)
-        output_HTGC[:, rows] += weights_HRP.bmm(seen_HPC(segment, 1)).view(heads, -1, group, channels)
-    return output_HTGC.transpose(0, 1).flatten(1, 2)[None].to(query_1HTC.dtype), None
+def _read(group: Group, layer: int, query_THGC: Tensor, window: int | None) -> tuple[Tensor, Tensor]:
+    """What each token gets from its segment alone, and the log of the weight that this has beside other segments."""
+    stored = group.by_layer[layer]
+    stored_SP2HC = pad_sequence(list(stored), batch_first=True) if len(stored) > 1 else stored[0][None]
+    key_SHPC, value_SHPC = stored_SP2HC.permute(2, 0, 3, 1, 4).to(torch.float32, memory_format=torch.contiguous_format)
+    query_SHRGC = query_THGC.index_select(0, group.rows_SR.flatten()).unflatten(0, group.rows_SR.shape).transpose(1, 2)
+
+    scores_SHRGP = (query_SHRGC.flatten(2, 3) @ key_SHPC.mT).view(*query_SHRGC.shape[:-1], -1)
+    hidden_SRP = group.hidden_SRP | (group.distance_SRP >= window) if window else group.hidden_SRP
+    scores_SHRGP += hidden_SRP[:, None, :, None] * HIDDEN
+    peak_SHRG1 = scores_SHRGP.amax(-1, keepdim=True)
+    weights_SHRGP = scores_SHRGP.softmax(-1)
+    output_SHRGC = (weights_SHRGP.flatten(2, 3) @ value_SHPC).view(query_SHRGC.shape)
+    mass_SHRG1 = peak_SHRG1 - weights_SHRGP.amax(-1, keepdim=True).log()
+
+    def unpadded(each_SHRG_: Tensor) -> Tensor:
+        return each_SHRG_.transpose(1, 2).flatten(0, 1).index_select(0, group.real_N)
+
+    return unpadded(output_SHRGC), unpadded(mass_SHRG1)
 
 
 AttentionInterface.register(NAME, attend)

@@ -3,14 +3,13 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import groupby
 
 import torch
 from torch import Tensor
 from transformers import PreTrainedModel
 
-from quizwright.engines.local.attention import Layout, Span, cache_shape
-from quizwright.engines.local.lora import Lora, applied
+from quizwright.engines.local.layout import Layout, Span, cache_shape
+from quizwright.engines.local.lora import Mixer
 from quizwright.engines.local.prefixes import Prefixes
 from quizwright.engines.local.sequence import Sequence
 
@@ -25,6 +24,7 @@ class Batcher:
     def __init__(self, model: PreTrainedModel) -> None:
         self._model = model
         self._prefixes = Prefixes()
+        self._mixer = Mixer(model)
 
     @torch.inference_mode()
     def step(self, sequences: list[Sequence]) -> None:
@@ -32,7 +32,7 @@ class Batcher:
         priority = min(sequence.priority for sequence in sequences)
         batch = [sequence for sequence in sequences if sequence.priority == priority]
         with _blaming(batch):
-            chosen = sorted(self._choose(batch), key=lambda each: each[0].adapter_id)
+            chosen = self._choose(batch)
             with _blaming([sequence for sequence, _ in chosen]):
                 self._advance(chosen)
 
@@ -41,13 +41,13 @@ class Batcher:
         row: list[int] = []
         for sequence, count in batch:
             start, end = sequence.computed, sequence.computed + count
-            spans[sequence] = Span(slice(len(row), len(row) + count), start, end, sequence.segments(end))
+            spans[sequence] = Span(range(len(row), len(row) + count), start, end, sequence.segments(end))
             row += sequence.tokens[start:end]
         wanted = [(each, position) for each, span in spans.items() for position in each.wanted_positions(span)]
         rows = [spans[each].rows.start + position - each.computed for each, position in wanted]
 
         layout = Layout(list(spans.values()), self._model.device)
-        with applied(self._model, _stretches(spans)):
+        with self._mixer.applying([sequence.lora for sequence, count in batch for _ in range(count)]):
             logits_WV = self._model(
                 input_ids=self._tensor(row)[None],
                 position_ids=layout.positions_T[None],
@@ -109,8 +109,3 @@ def _blaming(sequences: list[Sequence]) -> Iterator[None]:
     except Exception as error:
         for sequence in sequences:
             sequence.error = error
-
-
-def _stretches(spans: dict[Sequence, Span]) -> list[tuple[slice, Lora]]:
-    groups = [list(group) for _, group in groupby(spans, key=lambda sequence: sequence.adapter_id)]
-    return [(slice(spans[group[0]].rows.start, spans[group[-1]].rows.stop), group[0].lora) for group in groups]

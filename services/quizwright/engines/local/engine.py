@@ -101,8 +101,8 @@ class LocalEngine:
         else:
             loading.set_result(None)
 
-    def _read_lora(self, adapter_id: str) -> Lora:
-        return read_lora(self._adapters.find(adapter_id), self._model) if adapter_id else {}
+    def _read_lora(self, adapter_id: str) -> Lora | None:
+        return read_lora(self._adapters.find(adapter_id), self._model) if adapter_id else None
 
     def _to_sample(self, request: Request) -> list[Sequence]:
         prompt = encode(self._tokenizer, request.chat, request.opening)

@@ -4,7 +4,7 @@ import operator
 from collections import deque
 from itertools import chain, takewhile
 
-from quizwright.engines.local.attention import Segment
+from quizwright.engines.local.layout import Segment
 from quizwright.engines.local.sequence import Sequence
 
 FAMILY_TOKENS = 16
@@ -52,7 +52,7 @@ class Prefixes:
         """A cache is held whole for as long as any sequence borrows from it."""
         kept = chain(*self._families.values())
         caches = {segment.cache for sequence in kept for segment in sequence.segments(sequence.computed)}
-        return sum(cache.shape[-2] for cache in caches)
+        return sum(cache.shape[1] for cache in caches)
 
 
 def shared_length(ours: list[int], theirs: list[int]) -> int:

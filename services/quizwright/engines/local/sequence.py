@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import torch
 from torch import Tensor
 
-from quizwright.engines.local.attention import Segment, Span
+from quizwright.engines.local.layout import Segment, Span
 from quizwright.engines.local.lora import Lora
 from quizwright.engines.local.sampling import Sampler
 
@@ -22,7 +22,7 @@ class Sequence:
     prompt_length: int
     max_length: int
     adapter_id: str
-    lora: Lora
+    lora: Lora | None
     priority: int
     sampler: Sampler | None
     """None when the tokens are given, and only their log-probabilities are wanted."""
@@ -54,8 +54,7 @@ class Sequence:
         self.borrowed, self.cache = _before(start, known), new_cache(self.max_length - start)
         for each in known:
             if (first := max(start, each.start)) < each.end:
-                copied = each.cache[..., first - each.start : each.end - each.start, :]
-                self.cache[..., first - start : each.end - start, :] = copied
+                self.cache[:, first - start : each.end - start] = each.between(first, each.end)
 
     def segments(self, end: int) -> list[Segment]:
         """The keys and values of the positions before `end`."""
