@@ -13,6 +13,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer, Lfm2Config, Mistra
 from quizwright.engines.adapters import AdapterFolder
 from quizwright.engines.engine import Request
 from quizwright.engines.local import model as local_model
+from quizwright.engines.local import prefixes
 from quizwright.engines.local.engine import LocalEngine
 from quizwright.errors import FailedPrecondition, InvalidArgument, NotFound
 from quizwright.questions import prompt
@@ -105,17 +106,34 @@ async def test_prompts_that_share_a_beginning_are_read_as_if_alone(tiny, tiny_mo
         assert sample.logprobs[:3] == pytest.approx(alone[:3], abs=2e-3)
 
 
-async def test_a_reply_written_in_parts_is_read_as_if_whole_however_it_borrows(tiny, tiny_model):
+@pytest.mark.parametrize("window", [None, 150])
+async def test_a_reply_written_in_parts_is_read_as_if_whole_however_it_borrows(window, tiny_model, adapters, tmp_path):
+    name = random_model(MistralConfig, tiny_model, tmp_path, sliding_window=window)
+    tokenizer, stock = AutoTokenizer.from_pretrained(name), AutoModelForCausalLM.from_pretrained(name)
+
     async def in_parts(repeats):
         chat, opening = prompt.ask(Brief(passage="quartz jinx " * repeats)), "Question:"
         for _ in range(3):
-            [part] = await tiny.sample(Request(chat=chat, opening=opening, regex="( pen){3}", max_tokens=9))
+            [part] = await engine.sample(Request(chat=chat, opening=opening, regex="( pen){3}", max_tokens=20))
             opening += part.text
-        answered = [*chat, {"role": "assistant", "content": opening}]
-        assert await tiny.likelihood(answered) == pytest.approx(peft_likelihood(tiny_model, answered), abs=2e-3)
+        [last] = await engine.sample(Request(chat=chat, opening=opening, max_tokens=1, alternatives=True))
+        logits = stock(torch.tensor([local_model.encode(tokenizer, chat, opening)])).logits[0, -1]
+        assert [each for _, each in last.alternatives] == pytest.approx(
+            logits.log_softmax(0).topk(20)[0].tolist(), abs=2e-3
+        )
 
-    for repeats in [(0, 1, 12, 30), (2, 13, 31, 45)]:
-        await asyncio.gather(*map(in_parts, repeats))
+    async with running(LocalEngine(name, adapters)) as engine:
+        for repeats in [(0, 1, 12, 30), (2, 13, 31, 45)]:
+            await asyncio.gather(*map(in_parts, repeats))
+
+
+async def test_what_is_kept_of_finished_prompts_is_bounded_and_holds_the_latest(tiny, monkeypatch):
+    monkeypatch.setattr(prefixes, "KEPT_POSITIONS", 200)
+    for number in range(30):
+        await tiny.sample(Request(chat=[{"role": "user", "content": f"{number} quartz jinx " * 3}], max_tokens=1))
+    kept = tiny._batcher._prefixes
+    assert 100 < kept._kept_positions() <= 200
+    assert "29" in tiny._tokenizer.decode(list(kept._families)[-1][1])
 
 
 async def test_a_prompt_read_over_several_steps_scores_the_same(tiny, tiny_model):
@@ -159,13 +177,14 @@ async def test_bad_requests_are_refused_and_leave_the_engine_working(tiny, adapt
     assert await tiny.sample(request)
 
 
-async def test_a_broken_adapter_fails_only_its_own_request(tiny, tiny_model, adapters):
+@pytest.mark.parametrize("factor", [math.nan, 1e30], ids=["not numbers", "overflowing"])
+async def test_a_broken_adapter_fails_only_its_own_request(factor, tiny, tiny_model, adapters):
     broken = random_adapter(tiny_model, adapters, seed=1)
     path = adapters.find(broken) / "adapter_model.safetensors"
-    save_file({name: weight * torch.nan for name, weight in load_file(path).items()}, path)
+    save_file({name: weight * factor for name, weight in load_file(path).items()}, path)
     request = Request(chat=ASKED, max_tokens=20, temperature=1)
     failed, served = await asyncio.gather(
         tiny.sample(replace(request, adapter_id=broken)), tiny.sample(request), return_exceptions=True
     )
-    assert "weights that are not numbers" in str(failed)
+    assert isinstance(failed, Exception)
     assert served == await tiny.sample(request)

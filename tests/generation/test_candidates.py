@@ -116,7 +116,7 @@ async def test_a_question_in_the_place_of_a_statement_is_not_delivered(stem):
 async def test_a_list_that_has_run_dry_is_not_asked_for_again():
     ideas = iter(["Argon"] * 20)
     await outcomes(Scripted(*[Sample("Hello", True)] * 4, ideas=ideas, fact="It glows."), asking(1))
-    assert len(list(ideas)) == 20 - 1 - 4
+    assert len(list(ideas)) == 20 - 1 - 6
 
 
 async def test_a_distractor_that_may_be_true_is_replaced_without_another_draft():
@@ -245,6 +245,12 @@ async def test_a_spare_draft_that_finishes_first_does_not_take_the_place_of_a_lo
     engine = SlowAtFirst(draft("Which gas is slow?"), draft("Which is quick?"), draft("Which is brisk?"))
     [delivered] = await outcomes(engine, asking(1, {"objective": "explain"}, priority=Priority.NOW))
     assert delivered.stem == "Which gas is slow?"
+
+
+async def test_spare_drafts_do_not_use_up_a_passage():
+    engine = Scripted(draft("Which gas is in it?"))
+    await outcomes(engine, asking(1, {"passage": "A lamp glows lilac. It holds argon."}, priority=Priority.NOW))
+    assert len(engine.asked) == 1
 
 
 async def test_a_true_false_set_is_half_true_however_its_drafts_fail():

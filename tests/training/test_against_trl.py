@@ -6,7 +6,7 @@ from safetensors.torch import load_file
 from transformers import Lfm2Config, MistralConfig, Qwen2Config
 
 from quizwright.engines.local.model import load
-from quizwright.training.trainer import stages
+from quizwright.training.trainer import memory, stages
 from tests.support.models import SMALL_MODEL, random_model
 from tests.support.samples import comparisons, task_for
 from tests.support.stock import StockJob
@@ -70,7 +70,7 @@ def test_losses_and_gradients_are_trls(architecture, stage, tiny_model, tmp_path
 
 
 @pytest.mark.parametrize(
-    ("room", "at_once", "recomputed"), [(1 << 30, 4, False), (10 << 20, 1, False), (1, 1, True)], ids=str
+    ("room", "at_once", "recomputed"), [(1 << 30, 4, False), (16 << 20, 1, False), (1, 1, True)], ids=str
 )
 def test_a_whole_job_gives_trls_adapters_however_little_memory_there_is(
     room, at_once, recomputed, tiny_model, tmp_path, monkeypatch
@@ -79,7 +79,7 @@ def test_a_whole_job_gives_trls_adapters_however_little_memory_there_is(
         weights = load_file(tmp_path / side / stage / "adapter_model.safetensors")
         return torch.cat([weight.flatten() for name, weight in sorted(weights.items()) if "lora_B" in name])
 
-    monkeypatch.setattr(stages, "ACTIVATION_BYTES", {"cpu": room, "cuda": room})
+    monkeypatch.setattr(memory, "room", lambda device: room)
     base = stages.Base.load(tiny_model)
     ours, stock = (task_for(tiny_model, tmp_path / side, uneven_pairs(6), batch_size=4) for side in ("ours", "stock"))
     stages.train(base, ours, lambda _: None)
@@ -89,3 +89,12 @@ def test_a_whole_job_gives_trls_adapters_however_little_memory_there_is(
     assert (settings.per_device_train_batch_size, settings.activation_checkpointing) == (at_once, recomputed)
     for stage in ("sft", "dpo"):
         assert (change("ours", stage) - change("stock", stage)).norm() < 1e-3 * change("stock", stage).norm()
+
+
+def test_bf16_takes_the_gradient_no_further_from_fp32_than_it_takes_trls(tiny_model, tmp_path, monkeypatch):
+    task = task_for(tiny_model, tmp_path, uneven_pairs(2))
+    _, exact = loss_and_gradient(stock_job(task), "sft")
+    monkeypatch.setattr("quizwright.engines.local.model.pick_dtype", lambda device: torch.bfloat16)
+    _, stock = loss_and_gradient(stock_job(task), "sft")
+    _, ours = loss_and_gradient(stages.Run.begin(stages.Base.load(tiny_model), task, lambda _: None), "sft")
+    assert 0 < (ours - exact).norm() < 2 * (stock - exact).norm()

@@ -2,6 +2,7 @@
 
 import json
 import math
+import shutil
 from types import SimpleNamespace
 
 import pytest
@@ -128,3 +129,14 @@ def test_a_row_past_trls_own_limit_is_trained_whole(tiny_model, tmp_path):
         tokens = next(iter(trainer.get_train_dataloader()))["input_ids"][0]
         assert len(tokens) > 1024
         assert run.base.tokenizer.decode(tokens).endswith(text.render(pair.chosen) + "<turn_end>")
+
+
+def test_the_probe_is_scored_as_an_engine_scores_it_even_if_a_prompt_is_not_how_its_row_begins(
+    tiny_model, tmp_path, fp32
+):
+    shutil.copytree(tiny_model, model := tmp_path / "model")
+    template = model / "chat_template.jinja"
+    template.write_text(template.read_text().replace("<turn_assistant>", "<turn_assistant>Hm"))
+    result = stages.train(stages.Base.load(str(model)), task_for(str(model), tmp_path, COMPARISONS), lambda _: None)
+    chat = [*prompt.ask(COMPARISONS[0].brief), prompt.reply(COMPARISONS[0].chosen)]
+    assert result.base.token_logprobs == pytest.approx(peft_likelihood(model, chat), abs=2e-3)

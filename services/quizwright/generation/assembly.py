@@ -21,22 +21,22 @@ class Draft:
 
 
 @dataclass(frozen=True)
-class Layout:
+class Arrangement:
     position: int
     """Of the key among the options."""
     longer: int
     """How many distractors should be longer than the key."""
 
 
-def assembled(draft: Draft, layout: Layout) -> Question:
+def assembled(draft: Draft, arrangement: Arrangement) -> Question:
     written, brief = draft.question, draft.order.brief
     if written.type in HAS_DISTRACTORS:
         count = min(len(draft.offered), distractors_needed(written, brief))
-        written = with_distractors(written, by_length(written.answer, draft.offered, count, layout.longer))
+        written = with_distractors(written, by_length(written.answer, draft.offered, count, arrangement.longer))
     question = Question(id=new_id("qst"), citation=draft.order.citation)
     question.MergeFrom(written)
     if question.type == Question.SINGLE_CHOICE:
-        options.place_key(question, layout.position)
+        options.place_key(question, arrangement.position)
     else:
         options.shuffle(question, draft.rng)
     if question.stimulus:

@@ -10,7 +10,7 @@ from functools import cache
 import prometheus_client
 
 from quizwright.engines.engine import Engine
-from quizwright.generation.assembly import Draft, Layout
+from quizwright.generation.assembly import Arrangement, Draft
 from quizwright.generation.drafting import Drafter, Unusable
 from quizwright.generation.ideas import Ideas, Spent
 from quizwright.generation.supply import Supply, with_passage
@@ -26,6 +26,7 @@ from quizwright.v1.question_pb2 import Brief, Question
 DRAFTS = prometheus_client.Counter(
     "quizwright_drafts", "Drafts that the model wrote, by what became of them", ["outcome"]
 )
+UNUSED = prometheus_client.Counter("quizwright_unused_drafts", "Drafts that were begun ahead of need, and not needed")
 
 DRAFTS_PER_CANDIDATE = 4
 DRAFTS_AT_ONCE = 32
@@ -33,9 +34,9 @@ DRAFTS_AT_ONCE = 32
 
 @dataclass
 class Place:
-    """Its layout is dealt before any draft, so that rejections cannot unbalance a set."""
+    """Its arrangement is dealt before any draft, so that rejections cannot unbalance a set."""
 
-    layout: Layout
+    arrangement: Arrangement
     supply: Supply
 
 
@@ -47,14 +48,14 @@ async def candidates(engine: Engine, check: Check, request: GenerateCandidatesRe
 
     async def fill(place: Place, draft: asyncio.Task[Draft]) -> Candidate:
         try:
-            return Candidate(question=await writer.finish(await draft, place.layout))
+            return Candidate(question=await writer.finish(await draft, place.arrangement))
         except Unusable as reason:
             return Candidate(rejection=str(reason))
 
     waiting = deque(_places(request, brief, writer, spent))
     empty = Counter(place.supply for place in waiting)
-    # Only a person's wait is worth unused drafts. A document's stretches could not use each other's.
-    hurried = request.priority <= Priority.NOW and not (request.raw or request.passages)
+    # Only a person's wait is worth unused drafts, and a passage has too few sentences to spend on them.
+    hurried = request.priority <= Priority.NOW and not (request.raw or brief.passage)
     budget = request.count * DRAFTS_PER_CANDIDATE
     filling: dict[asyncio.Task[Candidate], Place] = {}
     unused: list[asyncio.Task[Draft]] = []
@@ -63,11 +64,11 @@ async def candidates(engine: Engine, check: Check, request: GenerateCandidatesRe
             while waiting and budget and len(filling) < DRAFTS_AT_ONCE:
                 place, budget = waiting.popleft(), budget - 1
                 filling[asyncio.create_task(fill(place, place.supply.take()))] = place
-            for supply, count in empty.items():
-                if not count:
+            for supply, places in empty.items():
+                if not places:
                     unused += supply.abandon()
                 elif hurried:
-                    supply.keep_ahead(min(count // 2 + 2, budget, (DRAFTS_AT_ONCE - len(filling)) // len(empty)))
+                    supply.keep_ahead(min(_spares_for(places), budget, (DRAFTS_AT_ONCE - len(filling)) // len(empty)))
             finished, _ = await asyncio.wait(filling, return_when=asyncio.FIRST_COMPLETED)
             place = filling.pop(task := finished.pop())
             candidate = task.result()
@@ -81,7 +82,13 @@ async def candidates(engine: Engine, check: Check, request: GenerateCandidatesRe
         for task in filling:
             task.cancel()
         unused += (draft for supply in empty for draft in supply.abandon())
+        UNUSED.inc(len(unused))
         await asyncio.gather(*filling, *unused, return_exceptions=True)
+
+
+def _spares_for(places: int) -> int:
+    """More are begun as these are taken. The last place has two, so that it seldom waits for a third."""
+    return places // 2 + 2
 
 
 def _places(request: GenerateCandidatesRequest, brief: Brief, writer: Writer, spent: Spent) -> list[Place]:
@@ -94,9 +101,11 @@ def _places(request: GenerateCandidatesRequest, brief: Brief, writer: Writer, sp
         return Supply(writer, brief, ideas, request.passages[start : max(end, start + 1)], truth, rng.getrandbits(64))
 
     def place(index: int) -> Place:
-        layout = Layout(next(positions), next(lengths))
+        arrangement = Arrangement(next(positions), next(lengths))
         stretch = (len(request.passages) * each // count for each in (index, index + 1))
-        return Place(layout, supply(*stretch, TRUTHS[layout.position] if brief.type == Question.TRUE_FALSE else ""))
+        return Place(
+            arrangement, supply(*stretch, TRUTHS[arrangement.position] if brief.type == Question.TRUE_FALSE else "")
+        )
 
     return list(map(place, range(count)))
 

@@ -19,6 +19,8 @@ DRAFT_TOKENS = 512
 CALCULATION_TOKENS = 256
 """Working that runs longer has mostly lost its way, and holds up the end of its set."""
 LINE_TOKENS = 64
+FACT_TOKENS = 192
+"""A sentence in some scripts takes three times the tokens of an English one."""
 SPARE_DISTRACTORS = 2
 """Writing these with the draft costs less than coming back for them."""
 
@@ -38,19 +40,23 @@ class Drafter:
         name, opening = prompt.ideas_for(brief), "".join(f"- {idea}\n" for idea in so_far) + "-"
         line, temperature = (grammar.TERM, TERM_TEMPERATURE) if name == "terms" else (grammar.LINE, FACT_TEMPERATURE)
         regex = rf" {line}(\n- {line}){{{count - 1}}}\n?"
-        lines = await self._list(prompt.ask_for_list(brief, name), opening, regex, count, temperature, rng)
+        lines = await self._list(
+            prompt.ask_for_list(brief, name), opening, regex, LINE_TOKENS * count, temperature, rng
+        )
         return [each.removeprefix("- ").strip() for each in lines]
 
     async def fact(self, brief: Brief, term: str, rng: random.Random) -> str:
         """Empty if the model runs on."""
         chat, regex = prompt.ask_for_list(brief, "term_facts"), rf" {grammar.LINE}\n?"
-        return "".join(await self._list(chat, f"- {term}:", regex, 1, FACT_TEMPERATURE, rng)).strip()
+        return "".join(await self._list(chat, f"- {term}:", regex, FACT_TOKENS, FACT_TEMPERATURE, rng)).strip()
 
-    async def write(self, brief: Brief, chat: Chat, opening: str, regex: str, rng: random.Random) -> str:
-        """A draft or its next part, with what came before."""
+    async def write(
+        self, brief: Brief, chat: Chat, opening: str, regex: str, rng: random.Random, parts: int = 1
+    ) -> str:
+        """A draft, or the next of its parts with what came before."""
         is_short = prompt.field_of(brief) == "calculation" and brief.type != Question.OPEN_RESPONSE
         sample = await self._write(
-            chat, opening, regex, CALCULATION_TOKENS if is_short else DRAFT_TOKENS, DRAFT_TEMPERATURE, rng
+            chat, opening, regex, (CALCULATION_TOKENS if is_short else DRAFT_TOKENS) // parts, DRAFT_TEMPERATURE, rng
         )
         if not sample.finished:
             raise Unusable("unfinished")
@@ -71,11 +77,11 @@ class Drafter:
         return [line.partition(":")[2].strip() for line in _whole_lines(sample)]
 
     async def _list(
-        self, chat: Chat, opening: str, regex: str, count: int, temperature: float, rng: random.Random
+        self, chat: Chat, opening: str, regex: str, max_tokens: int, temperature: float, rng: random.Random
     ) -> list[str]:
         """The base model writes it: an adapter has learnt only to write questions."""
         base = replace(self, adapter_id="")
-        return _whole_lines(await base._write(chat, opening, regex, LINE_TOKENS * count, temperature, rng))
+        return _whole_lines(await base._write(chat, opening, regex, max_tokens, temperature, rng))
 
     async def _write(
         self, chat: Chat, opening: str, regex: str, max_tokens: int, temperature: float, rng: random.Random

@@ -8,9 +8,9 @@ import asyncio
 import math
 import random
 import re
+from collections import deque
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
-from itertools import cycle
 from typing import NamedTuple
 
 from quizwright.generation.drafting import Drafter
@@ -30,7 +30,7 @@ TERMS = Pace(lines=8, context=32)
 SENTENCES = Pace(lines=3, context=12)
 QUESTIONS_PER_LIST = 4
 """A long list drifts from its topic, and every draft would wait for it."""
-TRIES = 4
+TRIES = 6
 """A list has run dry when it has been extended this often without giving an idea."""
 COVERED = 0.7
 """An idea is spent when one question or earlier idea has this share of its content words."""
@@ -73,17 +73,18 @@ class Ideas:
         self._are_terms = prompt.ideas_for(brief) == "terms"
         pace = TERMS if self._are_terms else SENTENCES
         self._keys: set[Hashable] = set()
-        self._lists = cycle([_List(drafter, brief, pace) for _ in range(math.ceil(count / QUESTIONS_PER_LIST))])
+        self._lists = deque(_List(drafter, brief, pace) for _ in range(math.ceil(count / QUESTIONS_PER_LIST)))
 
     async def next(self, passage: str, rng: random.Random) -> Idea:
         """Empty once there is nothing new to ask about."""
         if passage:
             return Idea(next(filter(self._spent.claim, _sentences(passage, rng)), ""))
-        listed = next(self._lists)
-        while line := await listed.next(rng):
-            if idea := await self._of_term(line, listed, rng) if self._are_terms else self._of_sentence(line):
-                listed.was_of_use()
-                return idea
+        self._lists.rotate()
+        for listed in list(self._lists):
+            while line := await listed.next(rng):
+                if idea := await self._of_term(line, listed, rng) if self._are_terms else self._of_sentence(line):
+                    listed.was_of_use()
+                    return idea
         return Idea()
 
     def _of_sentence(self, line: str) -> Idea | None:

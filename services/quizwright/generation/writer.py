@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 
 from quizwright.chat import Chat
-from quizwright.generation.assembly import Draft, Layout, assembled, distractors_needed, with_distractors
+from quizwright.generation.assembly import Arrangement, Draft, assembled, distractors_needed, with_distractors
 from quizwright.generation.distractors import usable
 from quizwright.generation.drafting import SPARE_DISTRACTORS, Drafter, Unusable
 from quizwright.generation.orders import HAS_DISTRACTORS, Order, require_fit, task, tidied
@@ -38,9 +38,9 @@ class Writer:
         brief, (chat, asking, answering) = order.brief, task(order, rng, raw=self.check is None)
         if self.check and order.key:
             # With the key known, the stem shows most faults, and they come before most of the writing.
-            asked = await self.drafter.write(brief, chat, "", asking, rng)
+            asked = await self.drafter.write(brief, chat, "", asking, rng, parts=2)
             await self._screened(f"{asked} Unwritten.\nAnswer: {order.key}", order)
-            written = await self.drafter.write(brief, chat, asked, answering, rng)
+            written = await self.drafter.write(brief, chat, asked, answering, rng, parts=2)
         else:
             written = await self.drafter.write(brief, chat, "", asking + answering, rng)
         if self.check is None:
@@ -49,13 +49,13 @@ class Writer:
         question = await self._screened(written, order)
         return Draft(question, await self.offered(question, order, chat, rng), order, rng)
 
-    async def finish(self, draft: Draft, layout: Layout) -> Question:
+    async def finish(self, draft: Draft, arrangement: Arrangement) -> Question:
         """Raises Unusable for a draft that cannot be delivered."""
         if self.check is None:
-            return assembled(draft, layout)
+            return assembled(draft, arrangement)
         self._require_new(draft.question)
         for _ in range(CHECKS_PER_DRAFT):
-            question = assembled(draft, layout)
+            question = assembled(draft, arrangement)
             verdict = await self.check(draft.order.brief, question)
             if not (faults := errors(verdict)):
                 self.keep(question)

@@ -19,7 +19,7 @@ TOKENS_PER_DIMENSION = 128
 
 def ask(rubric: Rubric, brief: Brief, question: Question, task: str) -> Chat:
     """The rubric comes first, so that a model reads it once for all questions, and a question once for all criteria."""
-    criteria = (f"{name}: {each.asks} ({_either(each.scale)})" for name, each in rubric.dimensions.items())
+    criteria = (f"{_spoken(name)}: {each.asks} ({_either(each.scale)})" for name, each in rubric.dimensions.items())
     material = f"{prompts.quoted_brief(brief)}\n\n{prompts.quoted(question)}".strip()
     return prompts.ask("score", f"{material}\n\n{task}", "\n".join([rubric.instructions, *criteria]))
 
@@ -31,7 +31,7 @@ async def by_odds(
 
     async def score(name: str) -> float | None:
         scale = rubric.dimensions[name].scale
-        task = f"Reply with only {_either(scale)} for {name.replace('_', ' ')}."
+        task = f"Reply with only {_either(scale)} for {_spoken(name)}."
         logprobs = await judge.pick(ask(rubric, brief, question, task), list(scale))
         return fmean(scale.values(), list(map(math.exp, logprobs))) if logprobs else None
 
@@ -68,6 +68,10 @@ async def prefers(judge: Judge, rubric: Rubric, brief: Brief, first: Question, s
     criteria = "\n".join(dimension.asks for dimension in rubric.dimensions.values())
     logprobs = await judge.pick(prompts.ask("compare", "\n\n".join([*shown, criteria])), "AB")
     return math.exp(logprobs[0]) if logprobs else None
+
+
+def _spoken(name: str) -> str:
+    return name.replace("_", " ")
 
 
 def _either(replies: Iterable[str]) -> str:

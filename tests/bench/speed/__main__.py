@@ -16,7 +16,7 @@ from tests.bench.speed.train import train
 
 BENCHMARKS = [train, questions, generate, judge, overhead]
 
-app = typer.Typer()
+app = typer.Typer(pretty_exceptions_enable=False)
 for benchmark in BENCHMARKS:
     app.command()(benchmark)
 

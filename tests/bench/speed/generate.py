@@ -25,7 +25,7 @@ from tests.support.models import random_adapter, running
 
 ADAPTERS, REQUESTS, TOKENS = 4, 32, 96
 SUBJECTS = ["History", "Java programming", "Mathematics"]
-"""A round for each. They have different instructions, so no round finds its prompt in a cache."""
+"""A round for each. They have different examples, so a round finds only the system turn in a cache."""
 
 
 def generate(model: str = MEDIUM_MODEL, vllm: bool = True):

@@ -19,7 +19,7 @@ RUBRICS = Rubrics()
 
 def judge(model: str = DEFAULT_MODEL, rounds: int = 4, at_once: int = 5):
     """Questions scored a minute, against one JSON reply for each rubric."""
-    timings = asyncio.run(alternate(model, rounds, at_once))
+    timings = asyncio.run(in_turn(model, rounds, at_once))
     bare = rates(timings["ours"], timings["bare"])
     record(
         "judge", **rates(timings["ours"], timings["papers"]), unit="questions a minute", model=model, no_reasons=bare
@@ -51,7 +51,7 @@ async def bare(judge, rubric, brief, question):
     return json.loads(await judge.write(scoring.ask(RUBRICS[rubric], brief, question, "Reply in JSON."), 128, schema))
 
 
-async def alternate(model, rounds, at_once):
+async def in_turn(model, rounds, at_once):
     timings, work = {}, list(zip(briefs(len(QUESTIONS)), QUESTIONS, strict=True))
     for side in (ours, papers, bare):
         # An engine each, so that none finds a question in the cache of the side before.

@@ -1,12 +1,13 @@
 """The peer of the `questions` benchmark: write a batch, run every check on it, keep what passes, and go again.
 
-It has Quizwright's own ideas, prompts, tidying and thresholds, so the two differ only in how they spend the model.
+It has Quizwright's own ideas, prompts, tidying and thresholds, so only the use of the model differs: the loop
+stops no draft early, skips no check, retries no idea and replaces no distractor.
 """
 
 import asyncio
 import random
 
-from quizwright.generation.assembly import Draft, Layout, assembled
+from quizwright.generation.assembly import Arrangement, Draft, assembled
 from quizwright.generation.candidates import DRAFTS_PER_CANDIDATE
 from quizwright.generation.drafting import Drafter, Unusable
 from quizwright.generation.ideas import Ideas, Spent
@@ -37,7 +38,7 @@ async def plain_loop(engine, asked, count, seed):
         chat, asking, answering = task(order, rng, raw=False)
         question = tidied(drafter.read(brief, await drafter.write(brief, chat, "", asking + answering, rng)), brief)
         draft = Draft(question, await writer.offered(question, order, chat, rng), order, rng)
-        return assembled(draft, Layout(*(rng.randrange(brief.option_count) for _ in range(2)))), order
+        return assembled(draft, Arrangement(*(rng.randrange(brief.option_count) for _ in range(2)))), order
 
     async def check(question, order):
         verdict = examine(question, brief)

@@ -53,6 +53,8 @@ def through_http(api, brief, count, seed, delivered):
     stages = [(event["progress"]["stage"], time.perf_counter()) for event in api.events(path) if "progress" in event]
     written = next(at for stage, at in stages if stage == "scores")
     job = api.succeeded(path)
+    checks = {check["name"] for question in job["questions"] for check in question["checks"]}
+    assert "judge_accuracy" not in checks, "the gate left this judge out, and the peer would not"
     print(
         json.dumps({"subject": brief.subject, "delivered": job["questions"], "rejections": job["rejections"]}),
         file=delivered,

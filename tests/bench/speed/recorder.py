@@ -24,7 +24,14 @@ class Recorder:
         async def reading():
             message = await receive()
             request["body"] += message.get("body", b"").decode()
+            if message["type"] == "http.disconnect":
+                request.setdefault("dropped_after", self._answered)
             return message
 
-        await self._app(scope, reading, send)
-        self._answered += 1
+        async def writing(message):
+            if message["type"] == "http.response.start" and "dropped_after" not in request:
+                request["dropped_after"] = None
+                self._answered += 1
+            await send(message)
+
+        await self._app(scope, reading, writing)

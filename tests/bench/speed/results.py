@@ -15,19 +15,18 @@ FOLDER = Path(__file__).resolve().parents[3] / "build" / "bench"
 
 
 def rates(ours, peer):
-    """Each side has (work done, time taken) for the same rounds. The 95% interval resamples those rounds."""
+    """Each side has (work done, time taken) for the same rounds."""
 
     def rate(rounds):
         return rounds[..., 0].sum(-1) / rounds[..., 1].sum(-1)
 
     ours, peer = np.array(ours), np.array(peer)
-    again = np.random.default_rng(0).integers(len(ours), size=(2000, len(ours)))
-    interval = np.quantile(rate(ours[again]) / rate(peer[again]), [0.025, 0.975])
+    each = rate(ours[:, None]) / rate(peer[:, None])
     return {
         "ours": rate(ours),
         "peer": rate(peer),
         "ratio": rate(ours) / rate(peer),
-        "ratio_interval": interval.tolist(),
+        "ratio_by_round": each.tolist(),
     }
 
 

@@ -33,13 +33,13 @@ def train(
     model: Annotated[str, typer.Option(help=f"Or {SHAPED}, for random weights.")] = inputs.MEDIUM_MODEL,
     pairs: int = 25,
     passage: Annotated[int, typer.Option(help="Characters of passage in each brief.")] = 0,
-    defaults: Annotated[bool, typer.Option(help="Also time TRL with its default settings.")] = False,
+    defaults: Annotated[bool, typer.Option(help="Also time TRL with its default settings.")] = True,
     peer: Annotated[bool, typer.Option(help="Without it, only print Quizwright's figures.")] = True,
 ):
     """SFT and DPO, against TRL at its best."""
     name = shaped_model(QWEN_7B) if model == SHAPED else model
     task = TrainerTask(model=name, recipe=DEFAULT_RECIPE, comparisons=inputs.pairs(pairs, passage))
-    sides = {side: measure(side, task) for side in ["ours", *["peer"] * peer, *["defaults"] * defaults]}
+    sides = {side: measure(side, task) for side in ["ours", *["peer"] * peer, *["defaults"] * (peer and defaults)]}
     if peer:
         seconds = {side: sides[side]["seconds"] for side in ("ours", "peer")}
         ratio = seconds["peer"] / seconds["ours"]

@@ -96,7 +96,8 @@ def main(side):
     on_gpu = torch.cuda.is_available()
     peak = torch.cuda.max_memory_allocated() if on_gpu else resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
     measured = {"seconds": seconds, "gigabytes": peak / 1e9, "tokens": tally["tokens"]}
-    measured["product_seconds"] = tally["operations"] / operations_per_second(model)
+    if side == "ours":
+        measured["product_seconds"] = tally["operations"] / operations_per_second(model)
     sys.stdout.write(f"\n{json.dumps(measured)}\n")
 
 

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache
+from weakref import WeakValueDictionary
 
 import llguidance.hf
 from llguidance import LLMatcher
@@ -28,7 +29,8 @@ class LocalEngine:
     def __init__(self, model: str, adapters: AdapterFolder) -> None:
         self.model = model
         self._adapters = adapters
-        self._lora = lru_cache(LOADED_ADAPTERS)(self._read_lora)
+        self._recent_lora = lru_cache(LOADED_ADAPTERS)(self._shared_lora)
+        self._loras_in_use: WeakValueDictionary[str, Lora] = WeakValueDictionary()
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="engine")
         self._loaded = asyncio.Event()
         self._waiting: dict[Sequence, asyncio.Future[None]] = {}
@@ -101,8 +103,12 @@ class LocalEngine:
         else:
             loading.set_result(None)
 
-    def _read_lora(self, adapter_id: str) -> Lora | None:
-        return read_lora(self._adapters.find(adapter_id), self._model) if adapter_id else None
+    def _lora(self, adapter_id: str) -> Lora | None:
+        return self._recent_lora(adapter_id) if adapter_id else None
+
+    def _shared_lora(self, adapter_id: str) -> Lora:
+        lora = self._loras_in_use.get(adapter_id) or read_lora(self._adapters.find(adapter_id), self._model)
+        return self._loras_in_use.setdefault(adapter_id, lora)
 
     def _to_sample(self, request: Request) -> list[Sequence]:
         prompt = encode(self._tokenizer, request.chat, request.opening)

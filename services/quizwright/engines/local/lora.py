@@ -13,6 +13,8 @@ from transformers import PreTrainedModel
 
 from quizwright.errors import FailedPrecondition
 
+IDLE_ADAPTERS = 4
+
 
 @dataclass(frozen=True, eq=False)
 class Lora:
@@ -24,12 +26,13 @@ class Lora:
 def read_lora(path: Path, model: PreTrainedModel) -> Lora:
     config = LoraConfig.from_pretrained(str(path))
     weights = load_peft_weights(str(path), device=str(model.device))
-    factors = {}
-    for name, _ in model.named_modules():
+    factors, fits = {}, True
+    for name, module in model.named_modules():
         if (down := weights.pop(f"base_model.model.{name}.lora_A.weight", None)) is not None:
             up = weights.pop(f"base_model.model.{name}.lora_B.weight") * (config.lora_alpha / config.r)
             factors[name] = down.to(model.dtype), up.T.to(model.dtype)
-    if weights or not factors:
+            fits &= (down.shape, up.shape) == ((config.r, module.in_features), (module.out_features, config.r))
+    if weights or not (factors and fits):
         raise FailedPrecondition(f"adapter {path.name} does not fit the model {model.name_or_path}")
     # Zero times NaN is NaN, so it would spoil the other tenants' tokens too.
     if not all(factor.isfinite().all() for pair in factors.values() for factor in pair):
@@ -51,7 +54,8 @@ class Mixer:
     @contextmanager
     def applying(self, by_token: Sequence[Lora | None]) -> Iterator[None]:
         loras = set(filter(None, by_token))
-        if loras and loras != set(self._loras):
+        # Stacking copies every weight, so an adapter that has left stays until many have.
+        if not loras <= set(self._loras) or (loras and len(self._loras) > len(loras) + IDLE_ADAPTERS):
             self._stack(list(loras))
         owners = [lora for lora in self._loras for _ in range(lora.rank)]
         by_lora = {lora: [owner is not lora for owner in owners] for lora in set(by_token)}

@@ -31,6 +31,8 @@ def load(name: str, *, attention: str = "sdpa") -> tuple[PreTrainedModel, PreTra
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     transformers.logging.set_verbosity_error()
     device = pick_device()
+    # cuDNN makes a plan for each shape of attention, which takes longer than many steps, and ours rarely repeat.
+    torch.backends.cuda.enable_cudnn_sdp(False)
     try:
         tokenizer = cast(PreTrainedTokenizerFast, AutoTokenizer.from_pretrained(name))
         if not tokenizer.chat_template:

@@ -12,7 +12,7 @@ FAMILY_TOKENS = 16
 FAMILIES = 16
 KEPT_PER_FAMILY = 12
 """A draft or a list is written in parts, and each part goes on from a sequence that has just finished."""
-KEPT_POSITIONS = 8192
+KEPT_POSITIONS = 12288
 WORTH_WAITING = 6
 """Fewer tokens cost less to compute again than a step's wait for another sequence to reach them."""
 
@@ -27,10 +27,8 @@ class Prefixes:
         family = (sequence.adapter_id, tuple(sequence.tokens[:FAMILY_TOKENS]))
         self._families[family] = self._families.pop(family, deque(maxlen=KEPT_PER_FAMILY))
         self._families[family].append(sequence)
-        if len(self._families) > FAMILIES:
+        while len(self._families) > FAMILIES or self._kept_positions() > KEPT_POSITIONS:
             del self._families[next(iter(self._families))]
-        while self._kept_positions() > KEPT_POSITIONS:
-            max(self._families.values(), key=len).popleft()
 
     def lend(self, sequence: Sequence, running: list[Sequence]) -> list[Segment] | None:
         """None while another sequence is still reading the shared part: waiting is cheaper than repeating it."""

@@ -31,6 +31,7 @@ def main() -> None:
     threading.Thread(target=_read_until_orphaned, args=[tasks], daemon=True).start()
 
     # Imported last, so that torch's threads inherit the niceness.
+    from quizwright.training.trainer import memory
     from quizwright.training.trainer.stages import Base, train
 
     # Accelerate collects garbage before each stage, and would go through all that the imports made.
@@ -44,6 +45,7 @@ def main() -> None:
         except Refusal as refusal:
             send(TrainerReport(refusal=str(refusal)))
         gc.collect()
+        memory.release()
 
 
 def _read_until_orphaned(tasks: SimpleQueue[str]) -> None:

@@ -28,6 +28,8 @@ def with_new_adapter(base: PreTrainedModel) -> PeftModel:
 
 def _adapted(layer: Any, inputs: Tensor) -> Tensor:
     """The factors are learnt in fp32. PEFT casts the activations to suit them; casting them instead costs less."""
+    if layer.disable_adapters or layer.active_adapters != ["default"]:
+        return lora.Linear.forward(layer, inputs)
     inputs_TC = inputs.flatten(0, -2)
     down, up = (factor["default"].weight.to(inputs.dtype) for factor in (layer.lora_A, layer.lora_B))
     outputs_TC: Tensor = layer.base_layer(inputs_TC).addmm_(inputs_TC @ down.T, up.T, alpha=layer.scaling["default"])

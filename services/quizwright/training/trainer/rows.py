@@ -16,7 +16,7 @@ from quizwright.v1.preference_pb2 import Comparison
 
 @dataclass(frozen=True)
 class Row:
-    """In tokens, under TRL's names. TRL can make them, but hashes the whole tokenizer each time that it does."""
+    """A pair's tokens, under TRL's names. Given text, TRL would hash the whole tokenizer in each stage."""
 
     prompt_ids: list[int]
     chosen_ids: list[int]

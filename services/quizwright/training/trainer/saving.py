@@ -22,7 +22,7 @@ def save(model: PeftModel, tokenizer: PreTrainedTokenizerFast, task: TrainerTask
     # PEFT keeps a set, whose order, and so the adapter's name, would differ from process to process.
     config: Any = model.peft_config["default"]
     config.target_modules = sorted(config.target_modules)
-    # DPO's frozen reference is a second adapter on the same model, and is not wanted.
+    # TRL's DPO adds a frozen copy of the adapter, which is not wanted.
     model.save_pretrained(str(folder), selected_adapters=["default"], save_embedding_layers=False)
     # PEFT adds a model card that is an empty form.
     (folder / "README.md").unlink()

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 import torch
 from peft import PeftModel
-from torch import nn
 from transformers import PreTrainedModel, PreTrainedTokenizerFast, TrainerCallback, TrainerState, set_seed
 from trl import DPOConfig, SFTConfig
 
-from quizwright.engines.local.model import can_share_a_row, context_length, load
+from quizwright.engines.local.model import can_share_a_row, context_length, encode, load
 from quizwright.errors import FailedPrecondition
-from quizwright.training.trainer import packing
+from quizwright.questions import prompt
+from quizwright.training.trainer import memory, packing
 from quizwright.training.trainer.lora import with_new_adapter
 from quizwright.training.trainer.rows import Row, completions, make_row, preferences
 from quizwright.training.trainer.saving import save
@@ -24,9 +24,6 @@ from quizwright.v1.job_pb2 import Progress
 from quizwright.v1.training_pb2 import TrainerReport, TrainerTask
 
 Report = Callable[[Progress], None]
-
-ACTIVATION_BYTES = {"cpu": 3 << 30, "cuda": 16 << 30}
-"""About the most that is kept for a backward pass. Past it, rows go one at a time, and then layers are recomputed."""
 
 
 class Base(NamedTuple):
@@ -75,7 +72,7 @@ class Run:
             num_train_epochs=recipe.sft_epochs,
             learning_rate=recipe.sft_learning_rate,
             dataset_kwargs={"skip_prepare_dataset": True},
-            **self._settings(max(len(row.prompt_ids + row.chosen_ids) for row in self.rows)),
+            **self._settings(memory.rows_that_fit(self.base.model, self.rows, sides=1)),
         )
         return Sft(
             self.model,
@@ -86,12 +83,13 @@ class Run:
         )
 
     def dpo(self) -> Dpo:
+        pairs_that_fit = memory.rows_that_fit(self.base.model, self.rows, sides=2)
         recipe = self.task.recipe
         config = DPOConfig(
             num_train_epochs=recipe.dpo_epochs,
             learning_rate=recipe.dpo_learning_rate,
             beta=recipe.beta,
-            **self._settings(max(len(row.prompt_ids + row.chosen_ids + row.rejected_ids) for row in self.rows)),
+            **self._settings(pairs_that_fit),
         )
         return Dpo(
             self.model,
@@ -99,29 +97,30 @@ class Run:
             train_dataset=preferences(self.rows),
             processing_class=self.base.tokenizer,
             callbacks=[_Reporter("dpo", self.report)],
+            references_at_once=max(1, pairs_that_fit),
         )
 
     @torch.no_grad()
     def likelihood(self) -> Likelihood:
-        """Of the first chosen question."""
-        batch = {name: torch.tensor([ids], device=self.model.device) for name, ids in self.rows[0].completion.items()}
-        scores = scorer(self.model.eval())(**batch, fused_lm_head=True)
+        """Of the first chosen question, over the tokens that the engines score."""
+        tokens_1T = torch.tensor([self.rows[0].completion["input_ids"]], device=self.model.device)
+        labels_1T = tokens_1T.clone()
+        labels_1T[:, : len(encode(self.base.tokenizer, prompt.ask(self.task.comparisons[0].brief)))] = packing.UNSCORED
+        scores = scorer(self.model.eval())(input_ids=tokens_1T, labels=labels_1T, fused_lm_head=True)
         return Likelihood(token_logprobs=scores.log_probs[scores.label_mask].tolist())
 
-    def _settings(self, tokens_per_row: int) -> dict[str, Any]:
-        device, batch_size = self.model.device.type, self.task.recipe.batch_size
-        widths = (each.in_features + each.out_features for each in self.base.model.modules() if type(each) is nn.Linear)
-        rows_that_fit = ACTIVATION_BYTES[device] / (sum(widths) * self.model.dtype.itemsize * tokens_per_row)
+    def _settings(self, rows_that_fit: int) -> dict[str, Any]:
+        batch_size = self.task.recipe.batch_size
         # Any size in between would weigh the rows of a short last batch unevenly.
         rows_at_once = batch_size if batch_size <= rows_that_fit else 1
         return {
             "output_dir": str(Path(self.task.folder) / "trl"),
             "per_device_train_batch_size": rows_at_once,
             "gradient_accumulation_steps": batch_size // rows_at_once,
-            "activation_checkpointing": rows_that_fit < 1,
+            "activation_checkpointing": not rows_that_fit,
             # The base is in bf16 already where that pays, and autocast would only add casts.
             "bf16": False,
-            "use_cpu": device == "cpu",
+            "use_cpu": self.model.device.type == "cpu",
             "seed": self.task.recipe.seed,
             # TRL's defaults would cut a long row without a word, and pad a short one.
             "max_length": None,

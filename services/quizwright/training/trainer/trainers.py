@@ -8,9 +8,6 @@ from trl import DPOTrainer, SFTTrainer
 
 from quizwright.training.trainer import packing
 
-REFERENCES_AT_ONCE = 4
-"""In batches. Nothing is kept for a backward pass, so more rows fit, and more of them share their instructions."""
-
 
 def scorer(model: Any) -> Any:
     """A model that cannot be packed answers for itself, through the head that TRL has given it."""
@@ -25,14 +22,12 @@ class Sft(SFTTrainer):
 class Dpo(DPOTrainer):
     """Its reference is the model as it is given, which scores each pair once, before the first step."""
 
-    def __init__(self, *arguments: Any, **options: Any) -> None:
+    def __init__(self, *arguments: Any, references_at_once: int, **options: Any) -> None:
         super().__init__(*arguments, **options)
         # TRL's own precompute_ref_log_probs would hash every weight of the base, in every job.
         pairs: Any = self.train_dataset
-        at_once = REFERENCES_AT_ONCE * self.args.per_device_train_batch_size
-        scores = [
-            self._reference(pairs.select(range(len(pairs))[at : at + at_once])) for at in range(0, len(pairs), at_once)
-        ]
+        rows = list(pairs)
+        scores = [self._reference(rows[at : at + references_at_once]) for at in range(0, len(rows), references_at_once)]
         chosen, rejected = torch.cat(scores, dim=1).tolist()
         self.train_dataset = pairs.add_column("ref_chosen_logps", chosen).add_column("ref_rejected_logps", rejected)
         self.precompute_ref_logps = True
@@ -45,7 +40,7 @@ class Dpo(DPOTrainer):
         return dataset
 
     @torch.no_grad()
-    def _reference(self, pairs: Any) -> Any:
-        batch = self._prepare_inputs(self.data_collator(list(pairs)))
+    def _reference(self, rows: list[Any]) -> Any:
+        batch = self._prepare_inputs(self.data_collator(rows))
         labels = batch["input_ids"].masked_fill(batch.pop("completion_mask") == 0, packing.UNSCORED)
         return scorer(self.model)(**batch, labels=labels, fused_lm_head=True).log_probs.sum(1).view(2, -1)
