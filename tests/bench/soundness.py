@@ -107,7 +107,7 @@ def mixed(written):
     items = []
     for result in rows(written):
         items += [("delivered", result["subject"], in_plain_form(each)) for each in delivered(result)[:LABELLED]]
-        items += [("plain", result["subject"], each) for each in result["plain"]]
+        items += [("plain", result["subject"], each) for each in result.get("plain", [])]
     return random.Random(0).sample(sorted(items), len(items))
 
 
@@ -121,7 +121,7 @@ def sheet(written: Path):
 def report(written: Path, labels: Path):
     """LABELS has a line for each question of the sheet, in order, such as {"sound": true, "definition": false}."""
     labelled = [(arm, subject, label) for (arm, subject, _), label in zip(mixed(written), rows(labels), strict=True)]
-    for wanted in ("delivered", "plain"):
+    for wanted in sorted({arm for arm, _, _ in labelled}):
         of_arm = [(subject, label) for arm, subject, label in labelled if arm == wanted]
         report_share(f"{wanted}, sound", [label["sound"] for _, label in of_arm])
         for name in TOPICS["test"]:

@@ -1,5 +1,6 @@
 import json
 import re
+from zipfile import ZipFile
 
 import pytest
 
@@ -25,6 +26,22 @@ def test_a_teacher_takes_the_diagnostic_in_two_sittings_trains_and_asks(up):
     assert f"quizwright train {profile_id}" in second.stdout
     assert "Version 1, learnt from 2 choices" in trained.stdout
     assert [bool(json.loads(line)["origin"]["adapter_id"]) for line in asked.stdout.splitlines()] == [True, True]
+
+
+def test_a_profiles_versions_adapter_and_choices_can_be_looked_after(api, tmp_path):
+    profile_id, choices, adapter = api.trained_profile(), tmp_path / "choices.jsonl", tmp_path / "adapter.zip"
+
+    def run(*arguments):
+        return quizwright(*arguments, **api.access)
+
+    run("restore", profile_id, 0)
+    assert re.search(r"the base model.*active", run("versions", profile_id).stdout)
+    run("download-adapter", profile_id, 1, adapter)
+    assert "adapter_model.safetensors" in ZipFile(adapter).namelist()
+    run("export-choices", profile_id, choices, "--format", "openai")
+    assert "Choices added: 2." in run("import-choices", api.profile(), choices).stdout
+    assert "File exists" in run("download-adapter", profile_id, 1, choices).stderr
+    assert choices.read_text().startswith('{"input"')
 
 
 def test_ask_writes_from_a_document_and_says_where_from_and_what_was_checked(up, tmp_path):

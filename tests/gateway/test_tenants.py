@@ -36,9 +36,11 @@ def test_every_route_needs_a_key(up, route, headers):
 
 @pytest.mark.parametrize("route", [route for route in ROUTES if route.path_fields], ids=named)
 def test_another_tenants_id_is_not_found(api, trained, owned, route):
-    path = re.sub(r"{\w+}", owned[route.path.split("/")[2]], route.path)
-    assert_problem(api.request(route.verb, path, json={"verdict": "A"}), 404, "there is no")
-    assert trained[0].request(route.verb, path, json={"verdict": "A"}).is_success
+    path = re.sub(r"{\w+}", owned[route.path.split("/")[2]], route.path.replace("{number}", "1"))
+    # Its own choices, which importing leaves as they are.
+    body = {"content": trained[0].get(path).content} if route.rpc == "ImportChoices" else {"json": {"verdict": "A"}}
+    assert_problem(api.request(route.verb, path, **body), 404, "there is no")
+    assert trained[0].request(route.verb, path, **body).is_success
 
 
 @pytest.mark.parametrize("collection", ["/v1/training-jobs", "/v1/question-sets", "/v1/evaluations"])

@@ -7,7 +7,13 @@ from quizwright.preference import store
 from quizwright.preference.worker import write_pair
 from quizwright.v1.generation_pb2 import Candidate
 from quizwright.v1.model_pb2 import NOW, Adapter
-from quizwright.v1.preference_pb2 import ActivateAdapterRequest, ListProfilesRequest, Pair, Profile
+from quizwright.v1.preference_pb2 import (
+    ActivateAdapterRequest,
+    ListProfilesRequest,
+    Pair,
+    Profile,
+    RestoreAdapterRequest,
+)
 from quizwright.v1.question_pb2 import Question
 from tests.support.api import assert_problem
 
@@ -88,6 +94,15 @@ def activate(connection, **fields):
 def test_a_late_call_cannot_bring_back_an_older_adapter(connection):
     activate(connection, adapter=Adapter(id="new"), version=2)
     assert activate(connection, adapter=Adapter(id="old"), version=1).active_adapter.id == "new"
+
+
+def test_a_repeated_call_cannot_undo_a_restore_but_a_new_version_does(connection):
+    activate(connection, adapter=Adapter(id="second"), version=2)
+    store.restore(
+        connection, "ten_1", RestoreAdapterRequest(profile_id="prof_1", adapter=Adapter(id="first"), version=1)
+    )
+    assert activate(connection, adapter=Adapter(id="second"), version=2).active_adapter.id == "first"
+    assert activate(connection, adapter=Adapter(id="third"), version=3).active_adapter.id == "third"
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,11 @@
+from io import BytesIO
+from zipfile import ZipFile
+
 import psutil
 import pytest
 
 from tests.support.api import assert_problem
+from tests.support.models import peft_likelihood
 from tests.support.processes import wait_until
 
 LONG = {"sft_epochs": 20, "dpo_epochs": 20, "batch_size": 1}
@@ -31,12 +35,39 @@ def test_the_loss_of_every_step_is_an_event(trained):
         ("dpo", 0, 1, False),
         ("dpo", 1, 1, True),
     ]
+    assert [step.get("seconds_left", -1) > 0 for step in steps] == [False, True, True, True, False]
 
 
-def test_training_again_makes_the_next_version(api):
+def test_training_again_makes_the_next_version_and_any_can_be_restored(api):
     profile_id = api.trained_profile()
     job = api.succeeded(api.create("/v1/training-jobs", profile_id=profile_id, recipe={"seed": 1}))
     assert job["version"]["number"] == api.read(f"/v1/profiles/{profile_id}")["active_version"] == 2
+
+    versions = f"/v1/profiles/{profile_id}/adapter-versions"
+    second, first = (each["dpo"]["id"] for each in api.every(versions))
+    for number, adapter_id in [(1, first), (0, ""), (2, second)]:
+        profile = api.post(f"{versions}/{number}/restore").json()
+        written = api.succeeded(api.create("/v1/question-sets", topic="sums", count=1, profile_id=profile_id))
+        assert (profile["active_version"], profile["needs_training"]) == (number, False)
+        assert written["questions"][0]["origin"]["adapter_id"] == adapter_id
+    assert_problem(api.post(f"{versions}/3/restore"), 404, "there is no version 3")
+    assert_problem(api.post(f"{versions}/last/restore"), 400, "number must be a whole number")
+
+
+@pytest.mark.parametrize("stage", ["sft", "dpo"])
+def test_a_downloaded_adapter_is_the_one_that_was_trained_and_peft_applies_it(trained, up, tiny_model, tmp_path, stage):
+    api, profile_id = trained
+    [version] = api.every(versions := f"/v1/profiles/{profile_id}/adapter-versions")
+    response = api.get(f"{versions}/1/download", params={"sft": stage == "sft"})
+    ZipFile(BytesIO(response.content)).extractall(tmp_path)
+
+    assert response.headers["Content-Disposition"].startswith(f'attachment; filename="{profile_id}-v1')
+    stored = (up.data / "adapters" / version[stage]["id"]).iterdir()
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {
+        path.name: path.read_bytes() for path in stored
+    }
+    chat = [{"role": "user", "content": "Topic: sums"}, {"role": "assistant", "content": "Question: Which pen?"}]
+    assert peft_likelihood(tiny_model, chat, tmp_path) != peft_likelihood(tiny_model, chat)
 
 
 @pytest.mark.parametrize("verdicts", [[], ["TIE", "SKIP"]])

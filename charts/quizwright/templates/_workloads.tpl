@@ -15,7 +15,7 @@ metrics:
 training:
   args: [serve, training, --role, api]
   calls: [preference, generation]
-  uses: [database, kafka]
+  uses: [database, kafka, adapters]
 trainer:
   image: quizwright-trainer
   args: [serve, training, --role, worker]

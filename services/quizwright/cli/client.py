@@ -15,7 +15,7 @@ from google.protobuf.message import Message
 from pydantic import HttpUrl, ValidationError
 
 from quizwright.cli.display import log
-from quizwright.cli.files import read_file
+from quizwright.cli.files import new_file, read_file
 from quizwright.errors import (
     BY_CODE,
     DeadlineExceeded,
@@ -64,14 +64,30 @@ class Client:
         headers, patience = ({"Idempotency-Key": idempotency_key}, self._patience) if idempotency_key else (None, 0)
         return _parse(await self._send("POST", collection, resource, headers, patience), type(resource))
 
-    async def upload(self, collection: str, file: Path, reply_type: type[M]) -> M:
+    async def upload(self, collection: str, file: Path, reply_type: type[M], *, named: bool = True) -> M:
         request = self._http.build_request(
-            "POST", collection, params={"filename": file.name}, content=read_file(file), timeout=UPLOAD_SECONDS
+            "POST",
+            collection,
+            params={"filename": file.name} if named else None,
+            content=read_file(file),
+            timeout=UPLOAD_SECONDS,
         )
         return _parse(await self._send_once(request, stream=False), reply_type)
 
+    async def download(self, path: str, out: Path) -> None:
+        async with contextlib.aclosing(await self._send("GET", path, stream=True)) as response:
+            try:
+                with new_file(out) as file:
+                    async for block in response.aiter_bytes():
+                        file.write(block)
+            except httpx.TransportError:
+                raise Unavailable("the download was cut off, and nothing was saved") from None
+
+    async def post(self, path: str) -> None:
+        await self._send("POST", path)
+
     async def cancel(self, job_path: str) -> None:
-        await self._send("POST", f"{job_path}/cancel")
+        await self.post(f"{job_path}/cancel")
 
     async def choose(self, pair_id: str, verdict: Pair.Verdict.ValueType) -> None:
         await self._send("PUT", f"/v1/pairs/{pair_id}/choice", Choice(verdict=verdict))

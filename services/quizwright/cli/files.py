@@ -1,6 +1,9 @@
 """The files that a command is given."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from quizwright.errors import InvalidArgument, TooLarge
 
@@ -16,3 +19,18 @@ def read_file(path: Path) -> bytes:
     if len(content) > MAX_BYTES:
         raise TooLarge(f"{path} is over {MAX_BYTES >> 20} MiB")
     return content
+
+
+@contextmanager
+def new_file(path: Path) -> Iterator[BinaryIO]:
+    """Never replaces a file, and leaves no half-written one."""
+    try:
+        file = path.open("xb")
+        try:
+            with file:
+                yield file
+        except BaseException:
+            path.unlink()
+            raise
+    except OSError as error:
+        raise InvalidArgument(f"cannot write {path}: {error.strerror}") from error

@@ -3,6 +3,7 @@
 import asyncio
 import signal
 from collections.abc import AsyncIterator
+from datetime import timedelta
 from pathlib import Path
 
 from rich.progress import TaskID
@@ -50,6 +51,8 @@ async def _show_progress(events: AsyncIterator[JobEvent]) -> None:
                 if progress.stage not in stages:
                     stages[progress.stage] = bars.add_task(_STAGES[progress.stage], note="")
                 note = f"loss {progress.loss:.3f}" if progress.HasField("loss") else ""
+                if progress.seconds_left:
+                    note += f"  about {timedelta(seconds=round(progress.seconds_left))} left"
                 bars.update(stages[progress.stage], completed=progress.done, total=progress.total, note=note)
 
 

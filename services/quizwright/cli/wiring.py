@@ -89,7 +89,7 @@ class Wiring:
         generation = self.channels.stub("generation", GenerationServiceStub)
         tuner = Tuner(self.database, preference, generation, self.trainer, self.models.adapters, self.settings.model)
         jobs = self._jobs(TRAINING_JOB, tuner, slots=1)
-        self._api(add_TrainingServiceServicer_to_server, TrainingServicer(jobs, preference))
+        self._api(add_TrainingServiceServicer_to_server, TrainingServicer(jobs, preference, self.models.adapters))
 
     def _bank(self) -> None:
         preference = self.channels.stub("preference", PreferenceServiceStub)

@@ -66,6 +66,8 @@ def _endpoint(
 ) -> Callable[[Request], Awaitable[Response]]:
     async def endpoint(request: Request) -> Response:
         message = await read_request(route, request)
+        if route.reply_is_file:
+            return await replies.download(method(message))
         if route.method.server_streaming:
             return await replies.event_stream(method(message), stopping)
         call = while_connected(request, method(message, timeout=SLOW_SECONDS)) if route.slow else method(message)

@@ -15,6 +15,7 @@ from quizwright.v1.preference_pb2 import Pair
 
 Json = dict[str, Any]
 
+_FILE = {"schema": {"type": "string", "format": "binary"}}
 _SCALARS: dict[int, Json] = {
     FieldDescriptor.TYPE_STRING: {"type": "string"},
     FieldDescriptor.TYPE_BOOL: {"type": "boolean"},
@@ -64,7 +65,7 @@ class Schemas:
             limit = f"It is the raw body, not a form, and at most {MAX_FILE_BYTES >> 20} MiB."
             return {
                 "description": f"{_comments()[route.body.full_name]} {limit}",
-                "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
+                "content": {"application/octet-stream": _FILE},
             }
         return {"content": {"application/json": {"schema": self._field(route.body)}}}
 
@@ -77,6 +78,8 @@ class Schemas:
             }
         if route.status == 204:
             return {"204": {"description": "Success"}}
+        if route.reply_is_file:
+            return {"200": {"description": "The file", "content": {"*/*": _FILE}}}
         output = route.method.output_type
         if route.method.server_streaming:
             return {

@@ -14,6 +14,7 @@ from google.protobuf.message import Message
 from quizwright.errors import QuizwrightError, TooLarge
 from quizwright.messages import to_dict, to_json
 from quizwright.runtime.caller import caller
+from quizwright.v1.file_pb2 import FilePiece
 from quizwright.v1.gateway_pb2 import Problem
 from quizwright.v1.job_pb2 import JobEvent
 from quizwright.v1.preference_pb2 import GetNextPairResponse
@@ -39,6 +40,13 @@ def next_pair(response: GetNextPairResponse) -> Response:
     if response.complete:
         return Response(status_code=204)
     return reply(response.pair) if response.HasField("pair") else JSONResponse({}, 202, {"Retry-After": "1"})
+
+
+async def download(pieces: AsyncIterator[FilePiece]) -> Response:
+    """A failure after the first piece breaks the connection, so that half a file cannot pass for a whole one."""
+    first = await anext(pieces)
+    headers = {"Content-Disposition": f'attachment; filename="{first.filename}"', "X-Content-Type-Options": "nosniff"}
+    return StreamingResponse((piece.content async for piece in pieces), headers=headers, media_type=first.media_type)
 
 
 async def event_stream(events: AsyncIterator[JobEvent], stopping: asyncio.Event) -> Response:

@@ -9,6 +9,7 @@ from google.protobuf import descriptor_pool
 from google.protobuf.descriptor import FieldDescriptor, MethodDescriptor
 
 from quizwright.v1.bank_pb2_grpc import BankServiceStub
+from quizwright.v1.file_pb2 import FilePiece
 from quizwright.v1.gateway_pb2_grpc import GatewayServiceStub
 from quizwright.v1.judge_pb2_grpc import JudgeServiceStub
 from quizwright.v1.metrics_pb2_grpc import MetricsServiceStub
@@ -58,6 +59,10 @@ class Route:
         return self.body is not None and self.body.type == FieldDescriptor.TYPE_BYTES
 
     @cached_property
+    def reply_is_file(self) -> bool:
+        return self.method.output_type is FilePiece.DESCRIPTOR
+
+    @cached_property
     def path_fields(self) -> list[str]:
         return re.findall(r"{(\w+)}", self.path)
 
@@ -103,7 +108,11 @@ ROUTES = [
     NEXT_PAIR,
     Route("GET", "/v1/profiles/{profile_id}/pairs", "preference", "ListPairs"),
     Route("PUT", "/v1/pairs/{pair_id}/choice", "preference", "SetChoice"),
+    Route("GET", "/v1/profiles/{profile_id}/choices", "preference", "ExportChoices"),
+    Route("POST", "/v1/profiles/{profile_id}/choices", "preference", "ImportChoices", slow=True),
     Route("GET", "/v1/profiles/{profile_id}/adapter-versions", "training", "ListAdapterVersions"),
+    Route("POST", "/v1/profiles/{profile_id}/adapter-versions/{number}/restore", "training", "RestoreAdapterVersion"),
+    Route("GET", "/v1/profiles/{profile_id}/adapter-versions/{number}/download", "training", "DownloadAdapterVersion"),
     *_job_routes("/v1/training-jobs", "training", "TrainingJob"),
     *_job_routes("/v1/question-sets", "bank", "QuestionSet"),
     Route("POST", "/v1/documents", "bank", "CreateDocument", slow=True),

@@ -1,16 +1,20 @@
+import asyncio
+from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from quizwright.errors import Unavailable
+from quizwright.errors import FailedPrecondition, Unavailable
 from quizwright.messages import new_id
-from quizwright.preference import diagnostic, store
+from quizwright.preference import diagnostic, exchange, store
+from quizwright.runtime import files
 from quizwright.runtime.caller import caller, tenant
 from quizwright.runtime.database import Database
 from quizwright.runtime.idempotency import create_once
 from quizwright.runtime.jobs import store as jobs
 from quizwright.runtime.server import Context
 from quizwright.v1 import preference_pb2 as pb
+from quizwright.v1.file_pb2 import FilePiece
 from quizwright.v1.job_pb2 import Job
 from quizwright.v1.preference_pb2_grpc import PreferenceServiceServicer
 
@@ -65,5 +69,32 @@ class PreferenceServicer(PreferenceServiceServicer):
     async def ListComparisons(self, request: pb.ListComparisonsRequest, context: Context) -> pb.ListComparisonsResponse:
         return await self.database.read(store.list_comparisons, tenant(), request.profile_id)
 
+    async def ExportChoices(self, request: pb.ExportChoicesRequest, context: Context) -> AsyncIterator[FilePiece]:
+        choices = await self.database.read(store.list_comparisons, tenant(), request.profile_id)
+        lines = exchange.write(choices.comparisons, request.format)
+        async for piece in files.pieces(f"{request.profile_id}-choices.jsonl", "application/jsonl", lines):
+            yield piece
+
+    async def ImportChoices(self, request: pb.ImportChoicesRequest, context: Context) -> pb.ImportChoicesResponse:
+        await self.database.read(store.get_profile, tenant(), request.profile_id)
+        given = await asyncio.to_thread(exchange.read, request.content)
+        added = await self.database.write(_add_new, tenant(), request.profile_id, given)
+        return pb.ImportChoicesResponse(added_count=added, repeated_count=len(given) - added)
+
+    async def RestoreAdapter(self, request: pb.RestoreAdapterRequest, context: Context) -> pb.Profile:
+        return await self.database.write(store.restore, tenant(), request)
+
     async def ActivateAdapter(self, request: pb.ActivateAdapterRequest, context: Context) -> pb.Profile:
         return await self.database.write(store.activate, tenant(), request)
+
+
+def _add_new(connection: sa.Connection, tenant_id: str, profile_id: str, given: list[pb.Comparison]) -> int:
+    store.lock_profile(connection, profile_id)
+    had = store.list_comparisons(connection, tenant_id, profile_id).comparisons
+    known = set(map(exchange.fingerprint, had))
+    new = {mark: each for each in given if (mark := exchange.fingerprint(each)) not in known}
+    if new and len(had) + len(new) > exchange.MAX_CHOICES:
+        raise FailedPrecondition(f"the profile has {len(had):,} choices, and may have {exchange.MAX_CHOICES:,}")
+    if new:
+        store.add_choices(connection, tenant_id, profile_id, list(new.values()))
+    return len(new)

@@ -1,10 +1,12 @@
 """Profiles and their pairs. A choice is the verdict column of its pair."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import sqlalchemy as sa
 
 from quizwright.errors import NotFound
+from quizwright.messages import new_id
 from quizwright.runtime.paging import PageRequest, page
 from quizwright.runtime.tables import Serialised, metadata, owned_by
 from quizwright.v1.model_pb2 import Adapter
@@ -15,6 +17,7 @@ from quizwright.v1.preference_pb2 import (
     ListProfilesRequest,
     Pair,
     Profile,
+    RestoreAdapterRequest,
 )
 
 profiles = sa.Table(
@@ -25,7 +28,8 @@ profiles = sa.Table(
     sa.Column("profile", Serialised(Profile), nullable=False),
     sa.Column("active_adapter", Serialised(Adapter)),
     sa.Column("active_version", sa.Integer, nullable=False, default=0),
-    # Rises whenever what training would learn from changes. The active adapter learnt from `trained_revision`.
+    sa.Column("newest_version", sa.Integer, nullable=False, server_default="0"),
+    # Rises whenever what training would learn from changes. The newest adapter learnt from `trained_revision`.
     sa.Column("choice_revision", sa.Integer, nullable=False, default=0),
     sa.Column("trained_revision", sa.Integer, nullable=False, default=0),
     sa.Index(None, "tenant_id", "id"),
@@ -73,16 +77,35 @@ def list_profiles(connection: sa.Connection, tenant_id: str, request: ListProfil
 
 
 def activate(connection: sa.Connection, tenant_id: str, request: ActivateAdapterRequest) -> Profile:
-    """Only moves forward, so that a late or repeated call cannot bring back an older adapter."""
+    """Only moves forward, so that a late or repeated call cannot bring back an older adapter or undo a restore."""
     connection.execute(
         profiles.update()
         .filter_by(id=request.profile_id, tenant_id=tenant_id)
-        .where(profiles.c.active_version < request.version)
+        .where(profiles.c.newest_version < request.version)
         .values(
-            active_adapter=request.adapter, active_version=request.version, trained_revision=request.choice_revision
+            active_adapter=request.adapter,
+            active_version=request.version,
+            newest_version=request.version,
+            trained_revision=request.choice_revision,
         )
     )
     return get_profile(connection, tenant_id, request.profile_id)
+
+
+def restore(connection: sa.Connection, tenant_id: str, request: RestoreAdapterRequest) -> Profile:
+    adapter = request.adapter if request.version else None
+    update = profiles.update().filter_by(id=request.profile_id, tenant_id=tenant_id)
+    connection.execute(update.values(active_adapter=adapter, active_version=request.version))
+    return get_profile(connection, tenant_id, request.profile_id)
+
+
+def add_choices(connection: sa.Connection, tenant_id: str, profile_id: str, comparisons: Sequence[Comparison]) -> None:
+    rows = []
+    for each in comparisons:
+        pair = Pair(id=new_id("pair"), profile_id=profile_id, brief=each.brief, a=each.chosen, b=each.rejected)
+        rows.append({"id": pair.id, "tenant_id": tenant_id, "profile_id": profile_id, "pair": pair, "verdict": Pair.A})
+    connection.execute(pairs.insert(), rows)
+    _revise(connection, profile_id)
 
 
 def add_pair(connection: sa.Connection, tenant_id: str, pair: Pair) -> None:
@@ -117,8 +140,7 @@ def set_verdict(connection: sa.Connection, tenant_id: str, pair_id: str, verdict
     if before is None:
         raise NotFound(f"there is no pair with the id {pair_id!r}")
     if verdict != before.verdict and _SIDES & {verdict, before.verdict}:
-        revise = profiles.update().values(choice_revision=profiles.c.choice_revision + 1)
-        connection.execute(revise.filter_by(id=before.profile_id))
+        _revise(connection, before.profile_id)
     update = pairs.update().filter_by(id=pair_id).values(verdict=verdict)
     return _pair(connection.execute(update.returning(pairs)).one())
 
@@ -130,6 +152,12 @@ def list_comparisons(connection: sa.Connection, tenant_id: str, profile_id: str)
     query = sa.select(pairs).filter_by(profile_id=profile_id).where(_DECIDED).order_by(pairs.c.id)
     comparisons = [_comparison(_pair(row)) for row in connection.execute(query)]
     return ListComparisonsResponse(comparisons=comparisons, choice_revision=revision)
+
+
+def _revise(connection: sa.Connection, profile_id: str) -> None:
+    connection.execute(
+        profiles.update().filter_by(id=profile_id).values(choice_revision=profiles.c.choice_revision + 1)
+    )
 
 
 def _profile(row: Any) -> Profile:

@@ -1,6 +1,8 @@
 """Completing a brief, and putting it into words."""
 
 import re
+from contextlib import suppress
+from typing import Any, cast
 
 from quizwright.errors import InvalidArgument
 from quizwright.questions.languages import language_name, resolve_language
@@ -19,6 +21,19 @@ _DIFFICULTY_WORDS = {
     Difficulty.EASY: r"\b(easy|simple)\b[\w /-]{0,25}\b(question|problem|quiz)",
     Difficulty.HARD: r"\b(hard|difficult|challenging)\b[\w /-]{0,25}\b(question|problem|quiz)",
 }
+_FIELDS = {
+    "Subject": "subject",
+    "Grade": "grade",
+    "Type": "type",
+    "Difficulty": "difficulty",
+    "Bloom level": "bloom_level",
+    "Passage": "passage",
+    "Request": "instructions",
+    "Objective": "objective",
+    "Topic": "topic",
+    "Write in": "language",
+}
+_NAMED: dict[str, Any] = {"type": Question.Type, "difficulty": Difficulty, "bloom_level": BloomLevel}
 
 
 def resolve(asked: Brief) -> Brief:
@@ -43,23 +58,35 @@ def resolve(asked: Brief) -> Brief:
     return brief
 
 
+def from_description(said: str) -> Brief:
+    """Undoes `describe`. Any other text is a brief in free text."""
+    lines = [line.partition(": ") for line in said.strip().split("\n")]
+    with suppress(KeyError, ValueError, InvalidArgument):
+        fields = {_FIELDS[label]: value for label, _, value in lines}
+        for name in fields.keys() & _NAMED:
+            fields[name] = fields[name].upper().replace(" ", "_")
+        if "language" in fields:
+            fields["language"] = resolve_language(fields["language"])
+        if len(fields) == len(lines):
+            return Brief(**cast(Any, fields))
+    return Brief(instructions=said)
+
+
 def describe(brief: Brief, **more: str) -> str:
-    unusual = brief.type not in (Question.TYPE_UNSPECIFIED, Question.SINGLE_CHOICE)
-    fields = {
-        "Subject": brief.subject,
-        "Grade": brief.grade,
-        "Type": Question.Type.Name(brief.type).lower().replace("_", " ") if unusual else "",
-        "Difficulty": Difficulty.Name(brief.difficulty).lower() if brief.difficulty else "",
-        "Bloom level": BloomLevel.Name(brief.bloom_level).lower() if brief.bloom_level else "",
-        "Passage": brief.passage,
-        "Request": brief.instructions,
-        "Objective": brief.objective,
-        "Topic": brief.topic,
-        **more,
-        "Write in": language_name(brief.language) if brief.language else "",
-    }
+    fields = {label: _in_words(brief, name) for label, name in _FIELDS.items()}
+    language = fields.pop("Write in")
+    fields |= {**more, "Write in": language}
     # One line each, so that no field can pose as another.
     return "\n".join(f"{name}: {' '.join(value.split())}" for name, value in fields.items() if value.strip())
+
+
+def _in_words(brief: Brief, name: str) -> str:
+    value = getattr(brief, name)
+    if not value or (name, value) == ("type", Question.SINGLE_CHOICE):
+        return ""
+    if name in _NAMED:
+        return str(_NAMED[name].Name(value)).lower().replace("_", " ")
+    return language_name(value) if name == "language" else str(value)
 
 
 def _says(brief: Brief, words: str) -> bool:

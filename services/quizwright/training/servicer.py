@@ -1,14 +1,19 @@
+import asyncio
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
+from quizwright.engines.adapters import AdapterFolder
+from quizwright.runtime import files
 from quizwright.runtime.caller import tenant
 from quizwright.runtime.jobs.api import JobApi
 from quizwright.runtime.server import Context
 from quizwright.training import store
+from quizwright.training.archive import zipped
 from quizwright.training.recipe import DEFAULT_RECIPE, require_choices
 from quizwright.v1 import training_pb2 as pb
+from quizwright.v1.file_pb2 import FilePiece
 from quizwright.v1.job_pb2 import JobEvent
-from quizwright.v1.preference_pb2 import GetProfileRequest
+from quizwright.v1.preference_pb2 import GetProfileRequest, Profile, RestoreAdapterRequest
 from quizwright.v1.preference_pb2_grpc import PreferenceServiceStub
 from quizwright.v1.training_pb2_grpc import TrainingServiceServicer
 
@@ -17,6 +22,7 @@ from quizwright.v1.training_pb2_grpc import TrainingServiceServicer
 class TrainingServicer(TrainingServiceServicer):
     jobs: JobApi[pb.TrainingJob]
     preference: PreferenceServiceStub
+    adapters: AdapterFolder
 
     async def CreateTrainingJob(self, request: pb.CreateTrainingJobRequest, context: Context) -> pb.TrainingJob:
         return await self.jobs.get(await self.jobs.create(request, lambda: self._plan(request.training_job)))
@@ -42,6 +48,24 @@ class TrainingServicer(TrainingServiceServicer):
         await self.preference.GetProfile(GetProfileRequest(id=request.profile_id))
         versions, token = await self.jobs.database.read(store.list_versions, tenant(), request.profile_id, request)
         return pb.ListAdapterVersionsResponse(adapter_versions=versions, next_page_token=token)
+
+    async def RestoreAdapterVersion(self, request: pb.RestoreAdapterVersionRequest, context: Context) -> Profile:
+        restoring = RestoreAdapterRequest(profile_id=request.profile_id, version=request.number)
+        if request.number:
+            restoring.adapter.CopyFrom((await self._version(request.profile_id, request.number)).dpo)
+        return await self.preference.RestoreAdapter(restoring)
+
+    async def DownloadAdapterVersion(
+        self, request: pb.DownloadAdapterVersionRequest, context: Context
+    ) -> AsyncIterator[FilePiece]:
+        version = await self._version(request.profile_id, request.number)
+        folder = await asyncio.to_thread(self.adapters.find, (version.sft if request.sft else version.dpo).id)
+        filename = f"{version.profile_id}-v{version.number}{'-sft' if request.sft else ''}.zip"
+        async for piece in files.pieces(filename, "application/zip", zipped(folder)):
+            yield piece
+
+    async def _version(self, profile_id: str, number: int) -> pb.AdapterVersion:
+        return await self.jobs.database.read(store.get_version, tenant(), profile_id, number)
 
     async def _plan(self, asked: pb.TrainingJob) -> pb.TrainingJob:
         require_choices((await self.preference.GetProfile(GetProfileRequest(id=asked.profile_id))).choice_count)

@@ -2,6 +2,7 @@
 
 import sqlalchemy as sa
 
+from quizwright.errors import NotFound
 from quizwright.runtime.database import insert_if_absent
 from quizwright.runtime.jobs.store import Kind
 from quizwright.runtime.paging import PageRequest, page
@@ -36,6 +37,14 @@ def add_version(connection: sa.Connection, tenant_id: str, version: AdapterVersi
 
 def version_of_job(connection: sa.Connection, job_id: str) -> AdapterVersion | None:
     version: AdapterVersion | None = connection.scalar(sa.select(versions.c.version).filter_by(job_id=job_id))
+    return version
+
+
+def get_version(connection: sa.Connection, tenant_id: str, profile_id: str, number: int) -> AdapterVersion:
+    query = sa.select(versions.c.version).filter_by(tenant_id=tenant_id, profile_id=profile_id, number=number)
+    version: AdapterVersion | None = connection.scalar(query)
+    if version is None:
+        raise NotFound(f"there is no version {number} of a profile with the id {profile_id!r}")
     return version
 
 

@@ -26,7 +26,7 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from quizwright.v1 import question_pb2 as quizwright_dot_v1_dot_question__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17quizwright/v1/job.proto\x12\rquizwright.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1cquizwright/v1/question.proto\"\xb6\x02\n\x03Job\x12\n\n\x02id\x18\x01 \x01(\t\x12\'\n\x05state\x18\x02 \x01(\x0e\x32\x18.quizwright.v1.Job.State\x12)\n\x08progress\x18\x03 \x01(\x0b\x32\x17.quizwright.v1.Progress\x12\r\n\x05\x65rror\x18\x04 \x01(\t\x12/\n\x0b\x63reate_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"a\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\n\n\x06QUEUED\x10\x01\x12\x0b\n\x07RUNNING\x10\x02\x12\r\n\tSUCCEEDED\x10\x03\x12\n\n\x06\x46\x41ILED\x10\x04\x12\r\n\tCANCELLED\x10\x05\"v\n\x08Progress\x12\r\n\x05stage\x18\x01 \x01(\t\x12\x0c\n\x04\x64one\x18\x02 \x01(\x05\x12\r\n\x05total\x18\x03 \x01(\x05\x12\x11\n\x04loss\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x15\n\x08rejected\x18\x05 \x01(\x05H\x01\x88\x01\x01\x42\x07\n\x05_lossB\x0b\n\t_rejected\"\xe5\x01\n\x08JobEvent\x12\x10\n\x08sequence\x18\x01 \x01(\x05\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12)\n\x05state\x18\x03 \x01(\x0e\x32\x18.quizwright.v1.Job.StateH\x00\x12+\n\x08progress\x18\x04 \x01(\x0b\x32\x17.quizwright.v1.ProgressH\x00\x12+\n\x08question\x18\x05 \x01(\x0b\x32\x17.quizwright.v1.QuestionH\x00\x12\r\n\x05\x65rror\x18\x06 \x01(\tB\t\n\x07\x63ontent\"\x1b\n\tJobNotice\x12\x0e\n\x06job_id\x18\x01 \x01(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17quizwright/v1/job.proto\x12\rquizwright.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1cquizwright/v1/question.proto\"\xb6\x02\n\x03Job\x12\n\n\x02id\x18\x01 \x01(\t\x12\'\n\x05state\x18\x02 \x01(\x0e\x32\x18.quizwright.v1.Job.State\x12)\n\x08progress\x18\x03 \x01(\x0b\x32\x17.quizwright.v1.Progress\x12\r\n\x05\x65rror\x18\x04 \x01(\t\x12/\n\x0b\x63reate_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"a\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\n\n\x06QUEUED\x10\x01\x12\x0b\n\x07RUNNING\x10\x02\x12\r\n\tSUCCEEDED\x10\x03\x12\n\n\x06\x46\x41ILED\x10\x04\x12\r\n\tCANCELLED\x10\x05\"\xa2\x01\n\x08Progress\x12\r\n\x05stage\x18\x01 \x01(\t\x12\x0c\n\x04\x64one\x18\x02 \x01(\x05\x12\r\n\x05total\x18\x03 \x01(\x05\x12\x11\n\x04loss\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x15\n\x08rejected\x18\x05 \x01(\x05H\x01\x88\x01\x01\x12\x19\n\x0cseconds_left\x18\x06 \x01(\x01H\x02\x88\x01\x01\x42\x07\n\x05_lossB\x0b\n\t_rejectedB\x0f\n\r_seconds_left\"\xe5\x01\n\x08JobEvent\x12\x10\n\x08sequence\x18\x01 \x01(\x05\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12)\n\x05state\x18\x03 \x01(\x0e\x32\x18.quizwright.v1.Job.StateH\x00\x12+\n\x08progress\x18\x04 \x01(\x0b\x32\x17.quizwright.v1.ProgressH\x00\x12+\n\x08question\x18\x05 \x01(\x0b\x32\x17.quizwright.v1.QuestionH\x00\x12\r\n\x05\x65rror\x18\x06 \x01(\tB\t\n\x07\x63ontent\"\x1b\n\tJobNotice\x12\x0e\n\x06job_id\x18\x01 \x01(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,10 +37,10 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_JOB']._serialized_end=416
   _globals['_JOB_STATE']._serialized_start=319
   _globals['_JOB_STATE']._serialized_end=416
-  _globals['_PROGRESS']._serialized_start=418
-  _globals['_PROGRESS']._serialized_end=536
-  _globals['_JOBEVENT']._serialized_start=539
-  _globals['_JOBEVENT']._serialized_end=768
-  _globals['_JOBNOTICE']._serialized_start=770
-  _globals['_JOBNOTICE']._serialized_end=797
+  _globals['_PROGRESS']._serialized_start=419
+  _globals['_PROGRESS']._serialized_end=581
+  _globals['_JOBEVENT']._serialized_start=584
+  _globals['_JOBEVENT']._serialized_end=813
+  _globals['_JOBNOTICE']._serialized_start=815
+  _globals['_JOBNOTICE']._serialized_end=842
 # @@protoc_insertion_point(module_scope)

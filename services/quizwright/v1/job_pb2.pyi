@@ -90,6 +90,7 @@ class Progress(_message.Message):
     TOTAL_FIELD_NUMBER: _builtins.int
     LOSS_FIELD_NUMBER: _builtins.int
     REJECTED_FIELD_NUMBER: _builtins.int
+    SECONDS_LEFT_FIELD_NUMBER: _builtins.int
     stage: _builtins.str
     """"questions", "scores", "verdicts", "sft", "dpo" or "trials"."""
     done: _builtins.int
@@ -98,6 +99,8 @@ class Progress(_message.Message):
     """The loss of the last training step."""
     rejected: _builtins.int
     """The drafts that the gate has rejected, while questions are written."""
+    seconds_left: _builtins.float
+    """An estimate for the rest of a training job, from its first step on."""
     def __init__(
         self,
         *,
@@ -106,19 +109,24 @@ class Progress(_message.Message):
         total: _builtins.int = ...,
         loss: _builtins.float | None = ...,
         rejected: _builtins.int | None = ...,
+        seconds_left: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_loss", b"_loss", "_rejected", b"_rejected", "loss", b"loss", "rejected", b"rejected"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_loss", b"_loss", "_rejected", b"_rejected", "_seconds_left", b"_seconds_left", "loss", b"loss", "rejected", b"rejected", "seconds_left", b"seconds_left"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_loss", b"_loss", "_rejected", b"_rejected", "done", b"done", "loss", b"loss", "rejected", b"rejected", "stage", b"stage", "total", b"total"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_loss", b"_loss", "_rejected", b"_rejected", "_seconds_left", b"_seconds_left", "done", b"done", "loss", b"loss", "rejected", b"rejected", "seconds_left", b"seconds_left", "stage", b"stage", "total", b"total"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__loss: _TypeAlias = _typing.Literal["loss"]  # noqa: Y015
     _WhichOneofArgType__loss: _TypeAlias = _typing.Literal["_loss", b"_loss"]  # noqa: Y015
     _WhichOneofReturnType__rejected: _TypeAlias = _typing.Literal["rejected"]  # noqa: Y015
     _WhichOneofArgType__rejected: _TypeAlias = _typing.Literal["_rejected", b"_rejected"]  # noqa: Y015
+    _WhichOneofReturnType__seconds_left: _TypeAlias = _typing.Literal["seconds_left"]  # noqa: Y015
+    _WhichOneofArgType__seconds_left: _TypeAlias = _typing.Literal["_seconds_left", b"_seconds_left"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__loss) -> _WhichOneofReturnType__loss | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__rejected) -> _WhichOneofReturnType__rejected | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seconds_left) -> _WhichOneofReturnType__seconds_left | None: ...
 
 Global___Progress: _TypeAlias = Progress  # noqa: Y015
 

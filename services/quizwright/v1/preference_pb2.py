@@ -23,12 +23,13 @@ _sym_db = _symbol_database.Default()
 
 
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
+from quizwright.v1 import file_pb2 as quizwright_dot_v1_dot_file__pb2
 from quizwright.v1 import model_pb2 as quizwright_dot_v1_dot_model__pb2
 from quizwright.v1 import question_pb2 as quizwright_dot_v1_dot_question__pb2
 from quizwright.v1 import rules_pb2 as quizwright_dot_v1_dot_rules__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1equizwright/v1/preference.proto\x12\rquizwright.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19quizwright/v1/model.proto\x1a\x1cquizwright/v1/question.proto\x1a\x19quizwright/v1/rules.proto\"\xa2\x03\n\x07Profile\x12\x12\n\x02id\x18\x01 \x01(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12\x1f\n\x0c\x64isplay_name\x18\x02 \x01(\tB\t\x8a\xb5\x18\x05\x08\x01\x18\xc8\x01\x12\x1a\n\x07subject\x18\x03 \x01(\tB\t\x8a\xb5\x18\x05\x08\x01\x18\xc8\x01\x12\x15\n\x05grade\x18\x04 \x01(\tB\x06\x8a\xb5\x18\x02\x18\x64\x12\x1a\n\x06topics\x18\x05 \x03(\tB\n\x8a\xb5\x18\x06\x18\xf4\x03 \xf4\x03\x12\x32\n\rchoice_target\x18\x06 \x01(\x05\x42\x16\x8a\xb5\x18\x12)\x00\x00\x00\x00\x00\x00\xf0?1\x00\x00\x00\x00\x00@\x7f@H\x00\x88\x01\x01\x12\x1c\n\x0c\x63hoice_count\x18\x07 \x01(\x05\x42\x06\x8a\xb5\x18\x02\x10\x01\x12\x36\n\x0e\x61\x63tive_adapter\x18\x08 \x01(\x0b\x32\x16.quizwright.v1.AdapterB\x06\x8a\xb5\x18\x02\x10\x01\x12\x1e\n\x0e\x61\x63tive_version\x18\t \x01(\x05\x42\x06\x8a\xb5\x18\x02\x10\x01\x12\x37\n\x0b\x63reate_time\x18\n \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x06\x8a\xb5\x18\x02\x10\x01\x12\x1e\n\x0eneeds_training\x18\x0b \x01(\x08\x42\x06\x8a\xb5\x18\x02\x10\x01\x42\x10\n\x0e_choice_target\"\xa5\x02\n\x04Pair\x12\n\n\x02id\x18\x01 \x01(\t\x12\x12\n\nprofile_id\x18\x02 \x01(\t\x12#\n\x05\x62rief\x18\x03 \x01(\x0b\x32\x14.quizwright.v1.Brief\x12\"\n\x01\x61\x18\x04 \x01(\x0b\x32\x17.quizwright.v1.Question\x12\"\n\x01\x62\x18\x05 \x01(\x0b\x32\x17.quizwright.v1.Question\x12\x31\n\x07verdict\x18\x06 \x01(\x0e\x32\x1b.quizwright.v1.Pair.VerdictH\x00\x88\x01\x01\"Q\n\x07Verdict\x12\x17\n\x13VERDICT_UNSPECIFIED\x10\x00\x12\x05\n\x01\x41\x10\x01\x12\x05\n\x01\x42\x10\x02\x12\x07\n\x03TIE\x10\x03\x12\x0c\n\x08\x42OTH_BAD\x10\x04\x12\x08\n\x04SKIP\x10\x05\x42\n\n\x08_verdict\"\x96\x01\n\nComparison\x12\x0f\n\x07pair_id\x18\x01 \x01(\t\x12#\n\x05\x62rief\x18\x02 \x01(\x0b\x32\x14.quizwright.v1.Brief\x12\'\n\x06\x63hosen\x18\x03 \x01(\x0b\x32\x17.quizwright.v1.Question\x12)\n\x08rejected\x18\x04 \x01(\x0b\x32\x17.quizwright.v1.Question\"d\n\x14\x43reateProfileRequest\x12/\n\x07profile\x18\x01 \x01(\x0b\x32\x16.quizwright.v1.ProfileB\x06\x8a\xb5\x18\x02\x08\x01\x12\x1b\n\nrequest_id\x18\x02 \x01(\tB\x07\x8a\xb5\x18\x03\x18\xff\x01\"\x1f\n\x11GetProfileRequest\x12\n\n\x02id\x18\x01 \x01(\t\"l\n\x13ListProfilesRequest\x12 \n\tpage_size\x18\x01 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\x00\x00\x12\x1b\n\npage_token\x18\x02 \x01(\tB\x07\x8a\xb5\x18\x03\x18\xc8\x01\x12\x16\n\x0eneeds_training\x18\x03 \x01(\x08\"Y\n\x14ListProfilesResponse\x12(\n\x08profiles\x18\x01 \x03(\x0b\x32\x16.quizwright.v1.Profile\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"(\n\x12GetNextPairRequest\x12\x12\n\nprofile_id\x18\x01 \x01(\t\"J\n\x13GetNextPairResponse\x12!\n\x04pair\x18\x01 \x01(\x0b\x32\x13.quizwright.v1.Pair\x12\x10\n\x08\x63omplete\x18\x02 \x01(\x08\"e\n\x10ListPairsRequest\x12 \n\tpage_size\x18\x01 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\x00\x00\x12\x1b\n\npage_token\x18\x02 \x01(\tB\x07\x8a\xb5\x18\x03\x18\xc8\x01\x12\x12\n\nprofile_id\x18\x03 \x01(\t\"P\n\x11ListPairsResponse\x12\"\n\x05pairs\x18\x01 \x03(\x0b\x32\x13.quizwright.v1.Pair\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\">\n\x06\x43hoice\x12\x34\n\x07verdict\x18\x01 \x01(\x0e\x32\x1b.quizwright.v1.Pair.VerdictB\x06\x8a\xb5\x18\x02\x08\x01\"R\n\x10SetChoiceRequest\x12\x0f\n\x07pair_id\x18\x01 \x01(\t\x12-\n\x06\x63hoice\x18\x02 \x01(\x0b\x32\x15.quizwright.v1.ChoiceB\x06\x8a\xb5\x18\x02\x08\x01\",\n\x16ListComparisonsRequest\x12\x12\n\nprofile_id\x18\x01 \x01(\t\"b\n\x17ListComparisonsResponse\x12.\n\x0b\x63omparisons\x18\x01 \x03(\x0b\x32\x19.quizwright.v1.Comparison\x12\x17\n\x0f\x63hoice_revision\x18\x02 \x01(\x05\"\x96\x01\n\x16\x41\x63tivateAdapterRequest\x12\x12\n\nprofile_id\x18\x01 \x01(\t\x12/\n\x07\x61\x64\x61pter\x18\x02 \x01(\x0b\x32\x16.quizwright.v1.AdapterB\x06\x8a\xb5\x18\x02\x08\x01\x12\x1e\n\x07version\x18\x03 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\xf0?\x12\x17\n\x0f\x63hoice_revision\x18\x04 \x01(\x05\x32\x9f\x05\n\x11PreferenceService\x12L\n\rCreateProfile\x12#.quizwright.v1.CreateProfileRequest\x1a\x16.quizwright.v1.Profile\x12\x46\n\nGetProfile\x12 .quizwright.v1.GetProfileRequest\x1a\x16.quizwright.v1.Profile\x12W\n\x0cListProfiles\x12\".quizwright.v1.ListProfilesRequest\x1a#.quizwright.v1.ListProfilesResponse\x12T\n\x0bGetNextPair\x12!.quizwright.v1.GetNextPairRequest\x1a\".quizwright.v1.GetNextPairResponse\x12N\n\tListPairs\x12\x1f.quizwright.v1.ListPairsRequest\x1a .quizwright.v1.ListPairsResponse\x12\x41\n\tSetChoice\x12\x1f.quizwright.v1.SetChoiceRequest\x1a\x13.quizwright.v1.Pair\x12`\n\x0fListComparisons\x12%.quizwright.v1.ListComparisonsRequest\x1a&.quizwright.v1.ListComparisonsResponse\x12P\n\x0f\x41\x63tivateAdapter\x12%.quizwright.v1.ActivateAdapterRequest\x1a\x16.quizwright.v1.Profileb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1equizwright/v1/preference.proto\x12\rquizwright.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18quizwright/v1/file.proto\x1a\x19quizwright/v1/model.proto\x1a\x1cquizwright/v1/question.proto\x1a\x19quizwright/v1/rules.proto\"\xa2\x03\n\x07Profile\x12\x12\n\x02id\x18\x01 \x01(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12\x1f\n\x0c\x64isplay_name\x18\x02 \x01(\tB\t\x8a\xb5\x18\x05\x08\x01\x18\xc8\x01\x12\x1a\n\x07subject\x18\x03 \x01(\tB\t\x8a\xb5\x18\x05\x08\x01\x18\xc8\x01\x12\x15\n\x05grade\x18\x04 \x01(\tB\x06\x8a\xb5\x18\x02\x18\x64\x12\x1a\n\x06topics\x18\x05 \x03(\tB\n\x8a\xb5\x18\x06\x18\xf4\x03 \xf4\x03\x12\x32\n\rchoice_target\x18\x06 \x01(\x05\x42\x16\x8a\xb5\x18\x12)\x00\x00\x00\x00\x00\x00\xf0?1\x00\x00\x00\x00\x00@\x7f@H\x00\x88\x01\x01\x12\x1c\n\x0c\x63hoice_count\x18\x07 \x01(\x05\x42\x06\x8a\xb5\x18\x02\x10\x01\x12\x36\n\x0e\x61\x63tive_adapter\x18\x08 \x01(\x0b\x32\x16.quizwright.v1.AdapterB\x06\x8a\xb5\x18\x02\x10\x01\x12\x1e\n\x0e\x61\x63tive_version\x18\t \x01(\x05\x42\x06\x8a\xb5\x18\x02\x10\x01\x12\x37\n\x0b\x63reate_time\x18\n \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x06\x8a\xb5\x18\x02\x10\x01\x12\x1e\n\x0eneeds_training\x18\x0b \x01(\x08\x42\x06\x8a\xb5\x18\x02\x10\x01\x42\x10\n\x0e_choice_target\"\xa5\x02\n\x04Pair\x12\n\n\x02id\x18\x01 \x01(\t\x12\x12\n\nprofile_id\x18\x02 \x01(\t\x12#\n\x05\x62rief\x18\x03 \x01(\x0b\x32\x14.quizwright.v1.Brief\x12\"\n\x01\x61\x18\x04 \x01(\x0b\x32\x17.quizwright.v1.Question\x12\"\n\x01\x62\x18\x05 \x01(\x0b\x32\x17.quizwright.v1.Question\x12\x31\n\x07verdict\x18\x06 \x01(\x0e\x32\x1b.quizwright.v1.Pair.VerdictH\x00\x88\x01\x01\"Q\n\x07Verdict\x12\x17\n\x13VERDICT_UNSPECIFIED\x10\x00\x12\x05\n\x01\x41\x10\x01\x12\x05\n\x01\x42\x10\x02\x12\x07\n\x03TIE\x10\x03\x12\x0c\n\x08\x42OTH_BAD\x10\x04\x12\x08\n\x04SKIP\x10\x05\x42\n\n\x08_verdict\"\x96\x01\n\nComparison\x12\x0f\n\x07pair_id\x18\x01 \x01(\t\x12#\n\x05\x62rief\x18\x02 \x01(\x0b\x32\x14.quizwright.v1.Brief\x12\'\n\x06\x63hosen\x18\x03 \x01(\x0b\x32\x17.quizwright.v1.Question\x12)\n\x08rejected\x18\x04 \x01(\x0b\x32\x17.quizwright.v1.Question\"d\n\x14\x43reateProfileRequest\x12/\n\x07profile\x18\x01 \x01(\x0b\x32\x16.quizwright.v1.ProfileB\x06\x8a\xb5\x18\x02\x08\x01\x12\x1b\n\nrequest_id\x18\x02 \x01(\tB\x07\x8a\xb5\x18\x03\x18\xff\x01\"\x1f\n\x11GetProfileRequest\x12\n\n\x02id\x18\x01 \x01(\t\"l\n\x13ListProfilesRequest\x12 \n\tpage_size\x18\x01 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\x00\x00\x12\x1b\n\npage_token\x18\x02 \x01(\tB\x07\x8a\xb5\x18\x03\x18\xc8\x01\x12\x16\n\x0eneeds_training\x18\x03 \x01(\x08\"Y\n\x14ListProfilesResponse\x12(\n\x08profiles\x18\x01 \x03(\x0b\x32\x16.quizwright.v1.Profile\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"(\n\x12GetNextPairRequest\x12\x12\n\nprofile_id\x18\x01 \x01(\t\"J\n\x13GetNextPairResponse\x12!\n\x04pair\x18\x01 \x01(\x0b\x32\x13.quizwright.v1.Pair\x12\x10\n\x08\x63omplete\x18\x02 \x01(\x08\"e\n\x10ListPairsRequest\x12 \n\tpage_size\x18\x01 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\x00\x00\x12\x1b\n\npage_token\x18\x02 \x01(\tB\x07\x8a\xb5\x18\x03\x18\xc8\x01\x12\x12\n\nprofile_id\x18\x03 \x01(\t\"P\n\x11ListPairsResponse\x12\"\n\x05pairs\x18\x01 \x03(\x0b\x32\x13.quizwright.v1.Pair\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\">\n\x06\x43hoice\x12\x34\n\x07verdict\x18\x01 \x01(\x0e\x32\x1b.quizwright.v1.Pair.VerdictB\x06\x8a\xb5\x18\x02\x08\x01\"R\n\x10SetChoiceRequest\x12\x0f\n\x07pair_id\x18\x01 \x01(\t\x12-\n\x06\x63hoice\x18\x02 \x01(\x0b\x32\x15.quizwright.v1.ChoiceB\x06\x8a\xb5\x18\x02\x08\x01\",\n\x16ListComparisonsRequest\x12\x12\n\nprofile_id\x18\x01 \x01(\t\"b\n\x17ListComparisonsResponse\x12.\n\x0b\x63omparisons\x18\x01 \x03(\x0b\x32\x19.quizwright.v1.Comparison\x12\x17\n\x0f\x63hoice_revision\x18\x02 \x01(\x05\"\x96\x01\n\x16\x41\x63tivateAdapterRequest\x12\x12\n\nprofile_id\x18\x01 \x01(\t\x12/\n\x07\x61\x64\x61pter\x18\x02 \x01(\x0b\x32\x16.quizwright.v1.AdapterB\x06\x8a\xb5\x18\x02\x08\x01\x12\x1e\n\x07version\x18\x03 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\xf0?\x12\x17\n\x0f\x63hoice_revision\x18\x04 \x01(\x05\"t\n\x15RestoreAdapterRequest\x12\x12\n\nprofile_id\x18\x01 \x01(\t\x12\'\n\x07\x61\x64\x61pter\x18\x02 \x01(\x0b\x32\x16.quizwright.v1.Adapter\x12\x1e\n\x07version\x18\x03 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\x00\x00\"\x9d\x01\n\x14\x45xportChoicesRequest\x12\x12\n\nprofile_id\x18\x01 \x01(\t\x12:\n\x06\x66ormat\x18\x02 \x01(\x0e\x32*.quizwright.v1.ExportChoicesRequest.Format\"5\n\x06\x46ormat\x12\x16\n\x12\x46ORMAT_UNSPECIFIED\x10\x00\x12\x07\n\x03TRL\x10\x01\x12\n\n\x06OPENAI\x10\x02\";\n\x14ImportChoicesRequest\x12\x12\n\nprofile_id\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\x0c\"D\n\x15ImportChoicesResponse\x12\x13\n\x0b\x61\x64\x64\x65\x64_count\x18\x01 \x01(\x05\x12\x16\n\x0erepeated_count\x18\x02 \x01(\x05\x32\x9d\x07\n\x11PreferenceService\x12L\n\rCreateProfile\x12#.quizwright.v1.CreateProfileRequest\x1a\x16.quizwright.v1.Profile\x12\x46\n\nGetProfile\x12 .quizwright.v1.GetProfileRequest\x1a\x16.quizwright.v1.Profile\x12W\n\x0cListProfiles\x12\".quizwright.v1.ListProfilesRequest\x1a#.quizwright.v1.ListProfilesResponse\x12T\n\x0bGetNextPair\x12!.quizwright.v1.GetNextPairRequest\x1a\".quizwright.v1.GetNextPairResponse\x12N\n\tListPairs\x12\x1f.quizwright.v1.ListPairsRequest\x1a .quizwright.v1.ListPairsResponse\x12\x41\n\tSetChoice\x12\x1f.quizwright.v1.SetChoiceRequest\x1a\x13.quizwright.v1.Pair\x12`\n\x0fListComparisons\x12%.quizwright.v1.ListComparisonsRequest\x1a&.quizwright.v1.ListComparisonsResponse\x12P\n\rExportChoices\x12#.quizwright.v1.ExportChoicesRequest\x1a\x18.quizwright.v1.FilePiece0\x01\x12Z\n\rImportChoices\x12#.quizwright.v1.ImportChoicesRequest\x1a$.quizwright.v1.ImportChoicesResponse\x12P\n\x0f\x41\x63tivateAdapter\x12%.quizwright.v1.ActivateAdapterRequest\x1a\x16.quizwright.v1.Profile\x12N\n\x0eRestoreAdapter\x12$.quizwright.v1.RestoreAdapterRequest\x1a\x16.quizwright.v1.Profileb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -77,40 +78,52 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_ACTIVATEADAPTERREQUEST'].fields_by_name['adapter']._serialized_options = b'\212\265\030\002\010\001'
   _globals['_ACTIVATEADAPTERREQUEST'].fields_by_name['version']._loaded_options = None
   _globals['_ACTIVATEADAPTERREQUEST'].fields_by_name['version']._serialized_options = b'\212\265\030\t)\000\000\000\000\000\000\360?'
-  _globals['_PROFILE']._serialized_start=167
-  _globals['_PROFILE']._serialized_end=585
-  _globals['_PAIR']._serialized_start=588
-  _globals['_PAIR']._serialized_end=881
-  _globals['_PAIR_VERDICT']._serialized_start=788
-  _globals['_PAIR_VERDICT']._serialized_end=869
-  _globals['_COMPARISON']._serialized_start=884
-  _globals['_COMPARISON']._serialized_end=1034
-  _globals['_CREATEPROFILEREQUEST']._serialized_start=1036
-  _globals['_CREATEPROFILEREQUEST']._serialized_end=1136
-  _globals['_GETPROFILEREQUEST']._serialized_start=1138
-  _globals['_GETPROFILEREQUEST']._serialized_end=1169
-  _globals['_LISTPROFILESREQUEST']._serialized_start=1171
-  _globals['_LISTPROFILESREQUEST']._serialized_end=1279
-  _globals['_LISTPROFILESRESPONSE']._serialized_start=1281
-  _globals['_LISTPROFILESRESPONSE']._serialized_end=1370
-  _globals['_GETNEXTPAIRREQUEST']._serialized_start=1372
-  _globals['_GETNEXTPAIRREQUEST']._serialized_end=1412
-  _globals['_GETNEXTPAIRRESPONSE']._serialized_start=1414
-  _globals['_GETNEXTPAIRRESPONSE']._serialized_end=1488
-  _globals['_LISTPAIRSREQUEST']._serialized_start=1490
-  _globals['_LISTPAIRSREQUEST']._serialized_end=1591
-  _globals['_LISTPAIRSRESPONSE']._serialized_start=1593
-  _globals['_LISTPAIRSRESPONSE']._serialized_end=1673
-  _globals['_CHOICE']._serialized_start=1675
-  _globals['_CHOICE']._serialized_end=1737
-  _globals['_SETCHOICEREQUEST']._serialized_start=1739
-  _globals['_SETCHOICEREQUEST']._serialized_end=1821
-  _globals['_LISTCOMPARISONSREQUEST']._serialized_start=1823
-  _globals['_LISTCOMPARISONSREQUEST']._serialized_end=1867
-  _globals['_LISTCOMPARISONSRESPONSE']._serialized_start=1869
-  _globals['_LISTCOMPARISONSRESPONSE']._serialized_end=1967
-  _globals['_ACTIVATEADAPTERREQUEST']._serialized_start=1970
-  _globals['_ACTIVATEADAPTERREQUEST']._serialized_end=2120
-  _globals['_PREFERENCESERVICE']._serialized_start=2123
-  _globals['_PREFERENCESERVICE']._serialized_end=2794
+  _globals['_RESTOREADAPTERREQUEST'].fields_by_name['version']._loaded_options = None
+  _globals['_RESTOREADAPTERREQUEST'].fields_by_name['version']._serialized_options = b'\212\265\030\t)\000\000\000\000\000\000\000\000'
+  _globals['_PROFILE']._serialized_start=193
+  _globals['_PROFILE']._serialized_end=611
+  _globals['_PAIR']._serialized_start=614
+  _globals['_PAIR']._serialized_end=907
+  _globals['_PAIR_VERDICT']._serialized_start=814
+  _globals['_PAIR_VERDICT']._serialized_end=895
+  _globals['_COMPARISON']._serialized_start=910
+  _globals['_COMPARISON']._serialized_end=1060
+  _globals['_CREATEPROFILEREQUEST']._serialized_start=1062
+  _globals['_CREATEPROFILEREQUEST']._serialized_end=1162
+  _globals['_GETPROFILEREQUEST']._serialized_start=1164
+  _globals['_GETPROFILEREQUEST']._serialized_end=1195
+  _globals['_LISTPROFILESREQUEST']._serialized_start=1197
+  _globals['_LISTPROFILESREQUEST']._serialized_end=1305
+  _globals['_LISTPROFILESRESPONSE']._serialized_start=1307
+  _globals['_LISTPROFILESRESPONSE']._serialized_end=1396
+  _globals['_GETNEXTPAIRREQUEST']._serialized_start=1398
+  _globals['_GETNEXTPAIRREQUEST']._serialized_end=1438
+  _globals['_GETNEXTPAIRRESPONSE']._serialized_start=1440
+  _globals['_GETNEXTPAIRRESPONSE']._serialized_end=1514
+  _globals['_LISTPAIRSREQUEST']._serialized_start=1516
+  _globals['_LISTPAIRSREQUEST']._serialized_end=1617
+  _globals['_LISTPAIRSRESPONSE']._serialized_start=1619
+  _globals['_LISTPAIRSRESPONSE']._serialized_end=1699
+  _globals['_CHOICE']._serialized_start=1701
+  _globals['_CHOICE']._serialized_end=1763
+  _globals['_SETCHOICEREQUEST']._serialized_start=1765
+  _globals['_SETCHOICEREQUEST']._serialized_end=1847
+  _globals['_LISTCOMPARISONSREQUEST']._serialized_start=1849
+  _globals['_LISTCOMPARISONSREQUEST']._serialized_end=1893
+  _globals['_LISTCOMPARISONSRESPONSE']._serialized_start=1895
+  _globals['_LISTCOMPARISONSRESPONSE']._serialized_end=1993
+  _globals['_ACTIVATEADAPTERREQUEST']._serialized_start=1996
+  _globals['_ACTIVATEADAPTERREQUEST']._serialized_end=2146
+  _globals['_RESTOREADAPTERREQUEST']._serialized_start=2148
+  _globals['_RESTOREADAPTERREQUEST']._serialized_end=2264
+  _globals['_EXPORTCHOICESREQUEST']._serialized_start=2267
+  _globals['_EXPORTCHOICESREQUEST']._serialized_end=2424
+  _globals['_EXPORTCHOICESREQUEST_FORMAT']._serialized_start=2371
+  _globals['_EXPORTCHOICESREQUEST_FORMAT']._serialized_end=2424
+  _globals['_IMPORTCHOICESREQUEST']._serialized_start=2426
+  _globals['_IMPORTCHOICESREQUEST']._serialized_end=2485
+  _globals['_IMPORTCHOICESRESPONSE']._serialized_start=2487
+  _globals['_IMPORTCHOICESRESPONSE']._serialized_end=2555
+  _globals['_PREFERENCESERVICE']._serialized_start=2558
+  _globals['_PREFERENCESERVICE']._serialized_end=3483
 # @@protoc_insertion_point(module_scope)

@@ -50,14 +50,14 @@ class Profile(_message.Message):
     active_version: _builtins.int
     """The number of the adapter version in use, or 0."""
     needs_training: _builtins.bool
-    """It has choices, and they are not those that the active adapter learnt from."""
+    """It has choices, and they are not those that its newest adapter learnt from."""
     @_builtins.property
     def topics(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What the pairs are about, in turn. Without topics they are about the subject."""
 
     @_builtins.property
     def active_adapter(self) -> _model_pb2.Adapter:
-        """Absent until a training job has succeeded."""
+        """Absent while the base model writes."""
 
     @_builtins.property
     def create_time(self) -> _timestamp_pb2.Timestamp: ...
@@ -488,3 +488,115 @@ class ActivateAdapterRequest(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ActivateAdapterRequest: _TypeAlias = ActivateAdapterRequest  # noqa: Y015
+
+@_typing.final
+class RestoreAdapterRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PROFILE_ID_FIELD_NUMBER: _builtins.int
+    ADAPTER_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    profile_id: _builtins.str
+    version: _builtins.int
+    @_builtins.property
+    def adapter(self) -> _model_pb2.Adapter:
+        """Absent, with version 0, for the base model."""
+
+    def __init__(
+        self,
+        *,
+        profile_id: _builtins.str = ...,
+        adapter: _model_pb2.Adapter | None = ...,
+        version: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["adapter", b"adapter"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["adapter", b"adapter", "profile_id", b"profile_id", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RestoreAdapterRequest: _TypeAlias = RestoreAdapterRequest  # noqa: Y015
+
+@_typing.final
+class ExportChoicesRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    class _Format:
+        ValueType = _typing.NewType("ValueType", _builtins.int)
+        V: _TypeAlias = ValueType  # noqa: Y015
+
+    class _FormatEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[ExportChoicesRequest._Format.ValueType], _builtins.type):
+        DESCRIPTOR: _descriptor.EnumDescriptor
+        FORMAT_UNSPECIFIED: ExportChoicesRequest._Format.ValueType  # 0
+        TRL: ExportChoicesRequest._Format.ValueType  # 1
+        OPENAI: ExportChoicesRequest._Format.ValueType  # 2
+
+    class Format(_Format, metaclass=_FormatEnumTypeWrapper): ...
+    FORMAT_UNSPECIFIED: ExportChoicesRequest.Format.ValueType  # 0
+    TRL: ExportChoicesRequest.Format.ValueType  # 1
+    OPENAI: ExportChoicesRequest.Format.ValueType  # 2
+
+    PROFILE_ID_FIELD_NUMBER: _builtins.int
+    FORMAT_FIELD_NUMBER: _builtins.int
+    profile_id: _builtins.str
+    format: Global___ExportChoicesRequest.Format.ValueType
+    """TRL if left out."""
+    def __init__(
+        self,
+        *,
+        profile_id: _builtins.str = ...,
+        format: Global___ExportChoicesRequest.Format.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["format", b"format", "profile_id", b"profile_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExportChoicesRequest: _TypeAlias = ExportChoicesRequest  # noqa: Y015
+
+@_typing.final
+class ImportChoicesRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PROFILE_ID_FIELD_NUMBER: _builtins.int
+    CONTENT_FIELD_NUMBER: _builtins.int
+    profile_id: _builtins.str
+    content: _builtins.bytes
+    """JSONL in TRL's or OpenAI's format for preferences."""
+    def __init__(
+        self,
+        *,
+        profile_id: _builtins.str = ...,
+        content: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "profile_id", b"profile_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ImportChoicesRequest: _TypeAlias = ImportChoicesRequest  # noqa: Y015
+
+@_typing.final
+class ImportChoicesResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ADDED_COUNT_FIELD_NUMBER: _builtins.int
+    REPEATED_COUNT_FIELD_NUMBER: _builtins.int
+    added_count: _builtins.int
+    repeated_count: _builtins.int
+    """How many the profile already had."""
+    def __init__(
+        self,
+        *,
+        added_count: _builtins.int = ...,
+        repeated_count: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["added_count", b"added_count", "repeated_count", b"repeated_count"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ImportChoicesResponse: _TypeAlias = ImportChoicesResponse  # noqa: Y015

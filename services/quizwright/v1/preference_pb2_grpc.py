@@ -3,6 +3,7 @@
 import grpc
 import warnings
 
+from quizwright.v1 import file_pb2 as quizwright_dot_v1_dot_file__pb2
 from quizwright.v1 import preference_pb2 as quizwright_dot_v1_dot_preference__pb2
 
 GRPC_GENERATED_VERSION = '1.86.1'
@@ -70,9 +71,24 @@ class PreferenceServiceStub:
                 request_serializer=quizwright_dot_v1_dot_preference__pb2.ListComparisonsRequest.SerializeToString,
                 response_deserializer=quizwright_dot_v1_dot_preference__pb2.ListComparisonsResponse.FromString,
                 _registered_method=True)
+        self.ExportChoices = channel.unary_stream(
+                '/quizwright.v1.PreferenceService/ExportChoices',
+                request_serializer=quizwright_dot_v1_dot_preference__pb2.ExportChoicesRequest.SerializeToString,
+                response_deserializer=quizwright_dot_v1_dot_file__pb2.FilePiece.FromString,
+                _registered_method=True)
+        self.ImportChoices = channel.unary_unary(
+                '/quizwright.v1.PreferenceService/ImportChoices',
+                request_serializer=quizwright_dot_v1_dot_preference__pb2.ImportChoicesRequest.SerializeToString,
+                response_deserializer=quizwright_dot_v1_dot_preference__pb2.ImportChoicesResponse.FromString,
+                _registered_method=True)
         self.ActivateAdapter = channel.unary_unary(
                 '/quizwright.v1.PreferenceService/ActivateAdapter',
                 request_serializer=quizwright_dot_v1_dot_preference__pb2.ActivateAdapterRequest.SerializeToString,
+                response_deserializer=quizwright_dot_v1_dot_preference__pb2.Profile.FromString,
+                _registered_method=True)
+        self.RestoreAdapter = channel.unary_unary(
+                '/quizwright.v1.PreferenceService/RestoreAdapter',
+                request_serializer=quizwright_dot_v1_dot_preference__pb2.RestoreAdapterRequest.SerializeToString,
                 response_deserializer=quizwright_dot_v1_dot_preference__pb2.Profile.FromString,
                 _registered_method=True)
 
@@ -130,8 +146,29 @@ class PreferenceServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ExportChoices(self, request, context):
+        """Downloads the pairs where one side won, as JSONL.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ImportChoices(self, request, context):
+        """Adds choices from JSONL. Those that the profile already has are passed over.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ActivateAdapter(self, request, context):
-        """Makes an adapter the profile's, unless a later version already is.
+        """Makes a new version the profile's, unless it or a later one already has been.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RestoreAdapter(self, request, context):
+        """Makes any version the profile's.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -175,9 +212,24 @@ def add_PreferenceServiceServicer_to_server(servicer, server):
                     request_deserializer=quizwright_dot_v1_dot_preference__pb2.ListComparisonsRequest.FromString,
                     response_serializer=quizwright_dot_v1_dot_preference__pb2.ListComparisonsResponse.SerializeToString,
             ),
+            'ExportChoices': grpc.unary_stream_rpc_method_handler(
+                    servicer.ExportChoices,
+                    request_deserializer=quizwright_dot_v1_dot_preference__pb2.ExportChoicesRequest.FromString,
+                    response_serializer=quizwright_dot_v1_dot_file__pb2.FilePiece.SerializeToString,
+            ),
+            'ImportChoices': grpc.unary_unary_rpc_method_handler(
+                    servicer.ImportChoices,
+                    request_deserializer=quizwright_dot_v1_dot_preference__pb2.ImportChoicesRequest.FromString,
+                    response_serializer=quizwright_dot_v1_dot_preference__pb2.ImportChoicesResponse.SerializeToString,
+            ),
             'ActivateAdapter': grpc.unary_unary_rpc_method_handler(
                     servicer.ActivateAdapter,
                     request_deserializer=quizwright_dot_v1_dot_preference__pb2.ActivateAdapterRequest.FromString,
+                    response_serializer=quizwright_dot_v1_dot_preference__pb2.Profile.SerializeToString,
+            ),
+            'RestoreAdapter': grpc.unary_unary_rpc_method_handler(
+                    servicer.RestoreAdapter,
+                    request_deserializer=quizwright_dot_v1_dot_preference__pb2.RestoreAdapterRequest.FromString,
                     response_serializer=quizwright_dot_v1_dot_preference__pb2.Profile.SerializeToString,
             ),
     }
@@ -382,6 +434,60 @@ class PreferenceService:
             _registered_method=True)
 
     @staticmethod
+    def ExportChoices(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/quizwright.v1.PreferenceService/ExportChoices',
+            quizwright_dot_v1_dot_preference__pb2.ExportChoicesRequest.SerializeToString,
+            quizwright_dot_v1_dot_file__pb2.FilePiece.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ImportChoices(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quizwright.v1.PreferenceService/ImportChoices',
+            quizwright_dot_v1_dot_preference__pb2.ImportChoicesRequest.SerializeToString,
+            quizwright_dot_v1_dot_preference__pb2.ImportChoicesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def ActivateAdapter(request,
             target,
             options=(),
@@ -397,6 +503,33 @@ class PreferenceService:
             target,
             '/quizwright.v1.PreferenceService/ActivateAdapter',
             quizwright_dot_v1_dot_preference__pb2.ActivateAdapterRequest.SerializeToString,
+            quizwright_dot_v1_dot_preference__pb2.Profile.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RestoreAdapter(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quizwright.v1.PreferenceService/RestoreAdapter',
+            quizwright_dot_v1_dot_preference__pb2.RestoreAdapterRequest.SerializeToString,
             quizwright_dot_v1_dot_preference__pb2.Profile.FromString,
             options,
             channel_credentials,

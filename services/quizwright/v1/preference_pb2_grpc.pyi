@@ -5,6 +5,7 @@ isort:skip_file
 
 from collections import abc as _abc
 from grpc import aio as _aio
+from quizwright.v1 import file_pb2 as _file_pb2
 from quizwright.v1 import preference_pb2 as _preference_pb2
 import abc as _abc_1
 
@@ -30,8 +31,14 @@ class PreferenceServiceStub:
     """Sets or changes the verdict on a pair."""
     ListComparisons: _aio.UnaryUnaryMultiCallable[_preference_pb2.ListComparisonsRequest, _preference_pb2.ListComparisonsResponse]
     """Lists what training learns from: the pairs where one side won, oldest first."""
+    ExportChoices: _aio.UnaryStreamMultiCallable[_preference_pb2.ExportChoicesRequest, _file_pb2.FilePiece]
+    """Downloads the pairs where one side won, as JSONL."""
+    ImportChoices: _aio.UnaryUnaryMultiCallable[_preference_pb2.ImportChoicesRequest, _preference_pb2.ImportChoicesResponse]
+    """Adds choices from JSONL. Those that the profile already has are passed over."""
     ActivateAdapter: _aio.UnaryUnaryMultiCallable[_preference_pb2.ActivateAdapterRequest, _preference_pb2.Profile]
-    """Makes an adapter the profile's, unless a later version already is."""
+    """Makes a new version the profile's, unless it or a later one already has been."""
+    RestoreAdapter: _aio.UnaryUnaryMultiCallable[_preference_pb2.RestoreAdapterRequest, _preference_pb2.Profile]
+    """Makes any version the profile's."""
 
 class PreferenceServiceServicer(metaclass=_abc_1.ABCMeta):
     """Keeps profiles, and learns their taste from choices between pairs of questions."""
@@ -93,11 +100,35 @@ class PreferenceServiceServicer(metaclass=_abc_1.ABCMeta):
         """Lists what training learns from: the pairs where one side won, oldest first."""
 
     @_abc_1.abstractmethod
+    def ExportChoices(
+        self,
+        request: _preference_pb2.ExportChoicesRequest,
+        context: _aio.ServicerContext[_preference_pb2.ExportChoicesRequest, _abc.AsyncIterator[_file_pb2.FilePiece]],
+    ) -> _abc.AsyncIterator[_file_pb2.FilePiece]:
+        """Downloads the pairs where one side won, as JSONL."""
+
+    @_abc_1.abstractmethod
+    def ImportChoices(
+        self,
+        request: _preference_pb2.ImportChoicesRequest,
+        context: _aio.ServicerContext[_preference_pb2.ImportChoicesRequest, _abc.Awaitable[_preference_pb2.ImportChoicesResponse]],
+    ) -> _abc.Awaitable[_preference_pb2.ImportChoicesResponse]:
+        """Adds choices from JSONL. Those that the profile already has are passed over."""
+
+    @_abc_1.abstractmethod
     def ActivateAdapter(
         self,
         request: _preference_pb2.ActivateAdapterRequest,
         context: _aio.ServicerContext[_preference_pb2.ActivateAdapterRequest, _abc.Awaitable[_preference_pb2.Profile]],
     ) -> _abc.Awaitable[_preference_pb2.Profile]:
-        """Makes an adapter the profile's, unless a later version already is."""
+        """Makes a new version the profile's, unless it or a later one already has been."""
+
+    @_abc_1.abstractmethod
+    def RestoreAdapter(
+        self,
+        request: _preference_pb2.RestoreAdapterRequest,
+        context: _aio.ServicerContext[_preference_pb2.RestoreAdapterRequest, _abc.Awaitable[_preference_pb2.Profile]],
+    ) -> _abc.Awaitable[_preference_pb2.Profile]:
+        """Makes any version the profile's."""
 
 def add_PreferenceServiceServicer_to_server(servicer: PreferenceServiceServicer, server: _aio.Server) -> None: ...

@@ -383,6 +383,55 @@ class ListAdapterVersionsResponse(_message.Message):
 Global___ListAdapterVersionsResponse: _TypeAlias = ListAdapterVersionsResponse  # noqa: Y015
 
 @_typing.final
+class RestoreAdapterVersionRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PROFILE_ID_FIELD_NUMBER: _builtins.int
+    NUMBER_FIELD_NUMBER: _builtins.int
+    profile_id: _builtins.str
+    number: _builtins.int
+    """0 is the base model."""
+    def __init__(
+        self,
+        *,
+        profile_id: _builtins.str = ...,
+        number: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["number", b"number", "profile_id", b"profile_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RestoreAdapterVersionRequest: _TypeAlias = RestoreAdapterVersionRequest  # noqa: Y015
+
+@_typing.final
+class DownloadAdapterVersionRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PROFILE_ID_FIELD_NUMBER: _builtins.int
+    NUMBER_FIELD_NUMBER: _builtins.int
+    SFT_FIELD_NUMBER: _builtins.int
+    profile_id: _builtins.str
+    number: _builtins.int
+    sft: _builtins.bool
+    """The adapter as it was before DPO."""
+    def __init__(
+        self,
+        *,
+        profile_id: _builtins.str = ...,
+        number: _builtins.int = ...,
+        sft: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["number", b"number", "profile_id", b"profile_id", "sft", b"sft"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DownloadAdapterVersionRequest: _TypeAlias = DownloadAdapterVersionRequest  # noqa: Y015
+
+@_typing.final
 class TrainerTask(_message.Message):
     """What a training worker asks of its trainer process."""
 

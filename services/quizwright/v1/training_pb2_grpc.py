@@ -3,7 +3,9 @@
 import grpc
 import warnings
 
+from quizwright.v1 import file_pb2 as quizwright_dot_v1_dot_file__pb2
 from quizwright.v1 import job_pb2 as quizwright_dot_v1_dot_job__pb2
+from quizwright.v1 import preference_pb2 as quizwright_dot_v1_dot_preference__pb2
 from quizwright.v1 import training_pb2 as quizwright_dot_v1_dot_training__pb2
 
 GRPC_GENERATED_VERSION = '1.86.1'
@@ -66,6 +68,16 @@ class TrainingServiceStub:
                 request_serializer=quizwright_dot_v1_dot_training__pb2.ListAdapterVersionsRequest.SerializeToString,
                 response_deserializer=quizwright_dot_v1_dot_training__pb2.ListAdapterVersionsResponse.FromString,
                 _registered_method=True)
+        self.RestoreAdapterVersion = channel.unary_unary(
+                '/quizwright.v1.TrainingService/RestoreAdapterVersion',
+                request_serializer=quizwright_dot_v1_dot_training__pb2.RestoreAdapterVersionRequest.SerializeToString,
+                response_deserializer=quizwright_dot_v1_dot_preference__pb2.Profile.FromString,
+                _registered_method=True)
+        self.DownloadAdapterVersion = channel.unary_stream(
+                '/quizwright.v1.TrainingService/DownloadAdapterVersion',
+                request_serializer=quizwright_dot_v1_dot_training__pb2.DownloadAdapterVersionRequest.SerializeToString,
+                response_deserializer=quizwright_dot_v1_dot_file__pb2.FilePiece.FromString,
+                _registered_method=True)
 
 
 class TrainingServiceServicer:
@@ -114,6 +126,20 @@ class TrainingServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def RestoreAdapterVersion(self, request, context):
+        """Makes a version the one that writes for its profile.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DownloadAdapterVersion(self, request, context):
+        """Downloads a version's adapter as a ZIP file, in PEFT's format.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_TrainingServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -146,6 +172,16 @@ def add_TrainingServiceServicer_to_server(servicer, server):
                     servicer.ListAdapterVersions,
                     request_deserializer=quizwright_dot_v1_dot_training__pb2.ListAdapterVersionsRequest.FromString,
                     response_serializer=quizwright_dot_v1_dot_training__pb2.ListAdapterVersionsResponse.SerializeToString,
+            ),
+            'RestoreAdapterVersion': grpc.unary_unary_rpc_method_handler(
+                    servicer.RestoreAdapterVersion,
+                    request_deserializer=quizwright_dot_v1_dot_training__pb2.RestoreAdapterVersionRequest.FromString,
+                    response_serializer=quizwright_dot_v1_dot_preference__pb2.Profile.SerializeToString,
+            ),
+            'DownloadAdapterVersion': grpc.unary_stream_rpc_method_handler(
+                    servicer.DownloadAdapterVersion,
+                    request_deserializer=quizwright_dot_v1_dot_training__pb2.DownloadAdapterVersionRequest.FromString,
+                    response_serializer=quizwright_dot_v1_dot_file__pb2.FilePiece.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -311,6 +347,60 @@ class TrainingService:
             '/quizwright.v1.TrainingService/ListAdapterVersions',
             quizwright_dot_v1_dot_training__pb2.ListAdapterVersionsRequest.SerializeToString,
             quizwright_dot_v1_dot_training__pb2.ListAdapterVersionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RestoreAdapterVersion(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quizwright.v1.TrainingService/RestoreAdapterVersion',
+            quizwright_dot_v1_dot_training__pb2.RestoreAdapterVersionRequest.SerializeToString,
+            quizwright_dot_v1_dot_preference__pb2.Profile.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DownloadAdapterVersion(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/quizwright.v1.TrainingService/DownloadAdapterVersion',
+            quizwright_dot_v1_dot_training__pb2.DownloadAdapterVersionRequest.SerializeToString,
+            quizwright_dot_v1_dot_file__pb2.FilePiece.FromString,
             options,
             channel_credentials,
             insecure,

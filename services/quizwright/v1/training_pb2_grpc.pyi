@@ -5,7 +5,9 @@ isort:skip_file
 
 from collections import abc as _abc
 from grpc import aio as _aio
+from quizwright.v1 import file_pb2 as _file_pb2
 from quizwright.v1 import job_pb2 as _job_pb2
+from quizwright.v1 import preference_pb2 as _preference_pb2
 from quizwright.v1 import training_pb2 as _training_pb2
 import abc as _abc_1
 
@@ -29,6 +31,10 @@ class TrainingServiceStub:
     """Streams the events of a training job until it ends."""
     ListAdapterVersions: _aio.UnaryUnaryMultiCallable[_training_pb2.ListAdapterVersionsRequest, _training_pb2.ListAdapterVersionsResponse]
     """Lists a profile's adapter versions, newest first."""
+    RestoreAdapterVersion: _aio.UnaryUnaryMultiCallable[_training_pb2.RestoreAdapterVersionRequest, _preference_pb2.Profile]
+    """Makes a version the one that writes for its profile."""
+    DownloadAdapterVersion: _aio.UnaryStreamMultiCallable[_training_pb2.DownloadAdapterVersionRequest, _file_pb2.FilePiece]
+    """Downloads a version's adapter as a ZIP file, in PEFT's format."""
 
 class TrainingServiceServicer(metaclass=_abc_1.ABCMeta):
     """Tunes adapters on a profile's choices."""
@@ -80,5 +86,21 @@ class TrainingServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _aio.ServicerContext[_training_pb2.ListAdapterVersionsRequest, _abc.Awaitable[_training_pb2.ListAdapterVersionsResponse]],
     ) -> _abc.Awaitable[_training_pb2.ListAdapterVersionsResponse]:
         """Lists a profile's adapter versions, newest first."""
+
+    @_abc_1.abstractmethod
+    def RestoreAdapterVersion(
+        self,
+        request: _training_pb2.RestoreAdapterVersionRequest,
+        context: _aio.ServicerContext[_training_pb2.RestoreAdapterVersionRequest, _abc.Awaitable[_preference_pb2.Profile]],
+    ) -> _abc.Awaitable[_preference_pb2.Profile]:
+        """Makes a version the one that writes for its profile."""
+
+    @_abc_1.abstractmethod
+    def DownloadAdapterVersion(
+        self,
+        request: _training_pb2.DownloadAdapterVersionRequest,
+        context: _aio.ServicerContext[_training_pb2.DownloadAdapterVersionRequest, _abc.AsyncIterator[_file_pb2.FilePiece]],
+    ) -> _abc.AsyncIterator[_file_pb2.FilePiece]:
+        """Downloads a version's adapter as a ZIP file, in PEFT's format."""
 
 def add_TrainingServiceServicer_to_server(servicer: TrainingServiceServicer, server: _aio.Server) -> None: ...

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from contextlib import AsyncExitStack
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 import torch
 import typer
 from peft import PeftModel
+from transformers import AutoTokenizer
 
 from quizwright.engines.adapters import AdapterFolder
 from quizwright.engines.endpoint import Endpoint
@@ -31,34 +32,35 @@ SUBJECTS = ["History", "Java programming", "Mathematics"]
 def generate(model: str = MEDIUM_MODEL, vllm: bool = True):
     """Tokens a second from the local engine, against transformers with PEFT."""
     with TemporaryDirectory() as folder:
-        rounds = asyncio.run(alternate(model, Path(folder), vllm))
+        rounds = asyncio.run(in_turn(model, Path(folder), vllm))
     others = {"vllm": rates(rounds["vllm"], rounds["peer"])["ours"]} if vllm else {}
     record("generate", **rates(rounds["ours"], rounds["peer"]), unit="tokens a second", model=model, **others)
 
 
-async def alternate(model, folder, with_vllm):
-    adapters = AdapterFolder(folder / "adapters")
-    ids = [random_adapter(model, adapters, seed) for seed in range(ADAPTERS)]
-    stock, tokenizer = stock_model(model, adapters, ids)
-    async with AsyncExitStack() as stack:
-        ours = await stack.enter_async_context(local_engine(model, adapters))
-        sides = {"ours": partial(by_engine, ours), "peer": partial(asyncio.to_thread, by_peft, stock, tokenizer)}
-        if with_vllm:
-            server = stack.enter_context(vllm_server(folder, model, max_loras=ADAPTERS + 1))
-            engine = await stack.enter_async_context(running(VllmEngine(model, Endpoint(server.url, None), adapters)))
-            sides["vllm"] = partial(by_engine, engine)
-        for write in sides.values():
-            await write(
-                [Request(chat=[{"role": "user", "content": "Hi"}], max_tokens=4, adapter_id=id_) for id_ in ids]
-            )
-        rounds = {side: [] for side in sides}
+async def in_turn(model, folder, with_vllm):
+    adapters, tokenizer = AdapterFolder(folder / "adapters"), AutoTokenizer.from_pretrained(model)
+
+    async def timed(write):
+        await write([Request(chat=[{"role": "user", "content": "Hi"}], max_tokens=4, adapter_id=id_) for id_ in ids])
+        rounds = []
         for subject in SUBJECTS:
-            for side, write in sides.items():
-                started = time.perf_counter()
-                texts = await write(requests(subject, ids))
-                seconds = time.perf_counter() - started
-                rounds[side].append((sum(len(tokenizer.tokenize(text)) for text in texts), seconds))
-                typer.echo(f"{side}: {rounds[side][-1]}")
+            started = time.perf_counter()
+            texts = await write(requests(subject, ids))
+            rounds.append((sum(len(tokenizer.tokenize(text)) for text in texts), time.perf_counter() - started))
+        typer.echo(rounds)
+        return rounds
+
+    # Each thread that uses torch gets a team of its own, and OpenMP slows them all once they outnumber the cores.
+    with ThreadPoolExecutor(1) as thread:
+        run = partial(asyncio.get_running_loop().run_in_executor, thread)
+        ids = [await run(random_adapter, model, adapters, seed) for seed in range(ADAPTERS)]
+        rounds = {"peer": await timed(partial(run, by_peft, *await run(stock_model, model, adapters, ids)))}
+    async with local_engine(model, adapters) as engine:
+        rounds["ours"] = await timed(partial(by_engine, engine))
+    if with_vllm:
+        with vllm_server(folder, model, max_loras=ADAPTERS + 1) as server:
+            async with running(VllmEngine(model, Endpoint(server.url, None), adapters)) as engine:
+                rounds["vllm"] = await timed(partial(by_engine, engine))
     return rounds
 
 

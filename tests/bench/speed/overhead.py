@@ -18,7 +18,7 @@ from tests.support.models import SMALL_MODEL
 from tests.support.product import Up
 
 
-def overhead(model: str = SMALL_MODEL, rounds: int = 3, count: int = 4):
+def overhead(model: str = SMALL_MODEL, rounds: int = 2, count: int = 4):
     """Tokens a second for a question set through HTTP, against its requests sent straight to vLLM."""
     with TemporaryDirectory() as name:
         folder = Path(name)

@@ -9,7 +9,7 @@ from quizwright.questions.findings import excerpt
 from quizwright.questions.formats import delimited, jsonl
 from quizwright.questions.formats.entry import Entry, Row
 
-__all__ = ["MAX_BYTES", "MAX_QUESTIONS", "Entry", "read_bank"]
+__all__ = ["MAX_BYTES", "MAX_QUESTIONS", "Entry", "decode", "read_bank"]
 
 MAX_BYTES = 64 * 2**20
 MAX_QUESTIONS = 100_000
@@ -32,7 +32,7 @@ def read_bank(name: str, content: bytes) -> list[Entry]:
         raise TooLarge(f"the bank has {len(content):,} bytes; the limit is {MAX_BYTES:,}")
     if max(content.count(b"\n"), content.count(b"\r")) > MAX_LINES:
         raise TooLarge(f"the bank has more than {MAX_LINES:,} lines")
-    rows = list(islice(read(_decode(content)), MAX_QUESTIONS + 1))
+    rows = list(islice(read(decode(content)), MAX_QUESTIONS + 1))
     if len(rows) > MAX_QUESTIONS:
         raise TooLarge(f"the bank has more than {MAX_QUESTIONS:,} questions")
     if not rows:
@@ -40,7 +40,7 @@ def read_bank(name: str, content: bytes) -> list[Entry]:
     return [row() for row in rows]
 
 
-def _decode(content: bytes) -> str:
+def decode(content: bytes) -> str:
     try:
         return content.decode("utf-8-sig")
     except UnicodeDecodeError as cause:

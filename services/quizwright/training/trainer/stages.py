@@ -15,6 +15,7 @@ from quizwright.engines.local.model import can_share_a_row, context_length, enco
 from quizwright.errors import FailedPrecondition
 from quizwright.questions import prompt
 from quizwright.training.trainer import memory, packing
+from quizwright.training.trainer.estimate import Estimate
 from quizwright.training.trainer.lora import with_new_adapter
 from quizwright.training.trainer.rows import Row, completions, make_row, preferences
 from quizwright.training.trainer.saving import save
@@ -64,7 +65,13 @@ class Run:
     def begin(cls, base: Base, task: TrainerTask, report: Report) -> "Run":
         rows = [make_row(each, base.tokenizer, context_length(base.model)) for each in task.comparisons]
         set_seed(task.recipe.seed)
-        return cls(base, task, with_new_adapter(base.model), rows, report)
+        estimate = Estimate(rows, task.recipe)
+
+        def with_estimate(progress: Progress) -> None:
+            progress.MergeFrom(Progress(seconds_left=estimate.seconds_left(progress)))
+            report(progress)
+
+        return cls(base, task, with_new_adapter(base.model), rows, with_estimate)
 
     def sft(self) -> Sft:
         recipe = self.task.recipe
