@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from trl import is_conversational
 
@@ -15,7 +15,7 @@ from tests.support.samples import comparisons, question
 
 FORMATS = [ExportChoicesRequest.TRL, ExportChoicesRequest.OPENAI]
 LETTERED = "Which gas is noble?\nA. Oxygen\nB. Argon\nAnswer: B\nExplanation: It is inert."
-OTHER = "Which is a gas?\nA. Air\nB. Tar\nAnswer: A"
+OTHER = "Which is a gas?\nA. Air\nB. Tar\nExplanation: So.\nAnswer: A"
 
 pieces = st.sampled_from(["x", "é", " ", "\n", "\u2028", r"\(\frac12\)", "\nAnswer: ", "\nB. ", "Topic: ", '"', "```"])
 texts = st.lists(pieces, max_size=5).map(lambda middle: f"x{''.join(middle)}y")
@@ -42,6 +42,7 @@ def said(role, content):
 
 @given(st.builds(Comparison, brief=briefs, chosen=questions, rejected=questions), st.sampled_from(FORMATS))
 def test_what_is_exported_imports_as_the_same_training_row(comparison, form):
+    assume(comparison.chosen != comparison.rejected)
     [read] = exchange.read(b"".join(exchange.write([comparison], form)))
     assert prompt.ask(read.brief) == prompt.ask(comparison.brief)
     assert exchange.fingerprint(read) == exchange.fingerprint(comparison)
@@ -50,6 +51,7 @@ def test_what_is_exported_imports_as_the_same_training_row(comparison, form):
 @pytest.mark.parametrize("kind", Question.Type.values()[1:])
 def test_every_type_survives(kind):
     first, *_, last = (turn["content"] for turn in prompt.ask(Brief(type=kind)) * 2 if turn["role"] == "assistant")
+    last = last.replace("Question: ", "Question: Now, ")
     given = Comparison(
         brief=Brief(topic="air", type=kind), chosen=text.parse(first, kind), rejected=text.parse(last, kind)
     )
@@ -95,11 +97,14 @@ def test_other_peoples_files_are_read(record):
         "**Question:** Which gas is noble?\n\nA) Oxygen\nB) Argon\n\n"
         "**Correct answer:** B) Argon\n**Explanation**: It is inert.",
         "Question: Which gas is noble?\r\n(a) Oxygen\r\n(b) Argon\r\nExplanation: It is inert.\r\nAnswer: argon",
+        "Which gas is noble?\nOptions:\n- **A.** Oxygen\n- **B.** Argon\n**Answer: B**\nExplanation: It is inert.",
     ],
 )
 def test_a_lettered_question_reads_the_same_however_a_model_lays_it_out(written):
-    [read] = exchange.read(jsonl({"prompt": "Gases", "chosen": written, "rejected": LETTERED}))
-    assert text.render(read.chosen) == text.render(read.rejected)
+    [read] = exchange.read(jsonl({"prompt": "Gases", "chosen": written, "rejected": OTHER}))
+    assert text.render(read.chosen) == text.render(
+        question("Which gas is noble?", "Argon", "Oxygen", explanation="It is inert.")
+    )
 
 
 @pytest.mark.parametrize(
@@ -122,8 +127,20 @@ def test_a_lettered_question_reads_the_same_however_a_model_lays_it_out(written)
             "the rejected reply: the key .F. is neither",
         ),
         (jsonl({"prompt": "Gases", "chosen": f"{OTHER}\n{LETTERED}", "rejected": OTHER}), "more than one question"),
+        *(
+            (jsonl({"prompt": "Gases", "chosen": written, "rejected": OTHER}), cause)
+            for written, cause in [
+                (OTHER, "the two replies are the same"),
+                ("What is 2 + 3?\nAnswer: 5\nExplanation: Add.", "different types"),
+                ("Which?\nA. x\nB. y\nAnswer: A", 'and "Explanation:"'),
+                ("Question: Which?\nAnswer: x\nWrong answer: y", '"Wrong answer:" is out of place'),
+                (f"Sure!\nQuestion: {LETTERED}", "text before"),
+                ("Which?\n1. x\n2. y\nAnswer: 2\nExplanation: So.", "must each begin a line"),
+                ("Which?\nA) x B) y\nAnswer: A\nExplanation: So.", "must each begin a line"),
+            ]
+        ),
     ],
-    ids=range(11),
+    ids=range(18),
 )
 def test_a_bad_line_is_named(line, cause):
     with pytest.raises(InvalidArgument, match=cause):

@@ -25,7 +25,7 @@ def write(comparisons: Iterable[Comparison], form: ExportChoicesRequest.Format.V
             # OpenAI trains on one turn, so the examples are left out.
             one_turn = {"messages": [asked[0], asked[-1]]}
             record = {"input": one_turn, "preferred_output": chosen, "non_preferred_output": rejected}
-        yield json.dumps(record).encode() + b"\n"
+        yield json.dumps(record, ensure_ascii=False).encode() + b"\n"
 
 
 def read(content: bytes) -> list[Comparison]:
@@ -62,6 +62,10 @@ def _comparison(place: str, line: str) -> Comparison:
         chosen=_question(f"{place}, the chosen reply", chosen, brief),
         rejected=_question(f"{place}, the rejected reply", rejected, brief),
     )
+    if comparison.chosen.type != comparison.rejected.type:
+        raise InvalidArgument(f"{place}: the two replies are different types of question")
+    if prompt.reply(comparison.chosen) == prompt.reply(comparison.rejected):
+        raise InvalidArgument(f"{place}: the two replies are the same")
     comparison.brief.type = brief.type or comparison.chosen.type
     return comparison
 
