@@ -3,7 +3,6 @@
 Reads a task from standard input. Its last line of output is what it measured.
 """
 
-import copy
 import gc
 import json
 import resource
@@ -18,6 +17,7 @@ from google.protobuf import json_format
 from peft.helpers import disable_input_dtype_casting
 
 from quizwright.engines.local.model import load
+from quizwright.training.trainer.lora import shared_copy
 from quizwright.training.trainer.stages import Base, train
 from quizwright.v1.training_pb2 import TrainerTask
 from tests.support.stock import StockJob
@@ -32,8 +32,7 @@ def stock(model, *, tuned):
     dpo = {"precompute_ref_log_probs": True} if tuned else {}
 
     def run(task):
-        fresh = copy.deepcopy(base, {id(weight): weight for weight in base.parameters()})
-        job = StockJob(fresh, tokenizer, task, dpo=dpo, bf16=base.dtype == torch.bfloat16, **settings)
+        job = StockJob(shared_copy(base), tokenizer, task, dpo=dpo, bf16=base.dtype == torch.bfloat16, **settings)
         with disable_input_dtype_casting(job.model) if tuned else nullcontext():
             job.run()
 

@@ -6,12 +6,11 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from quizwright.cli.commands.options import LOCAL_URL, Key, Url
+from quizwright.cli.commands.options import LOCAL_URL, Key, ProfileId, Url
 from quizwright.cli.commands.running import call
 
 app = Typer()
 
-ProfileId = Annotated[str, Argument(help="The profile's id.")]
 Out = Annotated[Path, Argument(dir_okay=False, help="The file to write. It must not exist.")]
 
 

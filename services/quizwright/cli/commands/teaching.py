@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
-from quizwright.cli.commands.options import LOCAL_URL, Key, Url
+from quizwright.cli.commands.options import LOCAL_URL, Key, ProfileId, Url
 from quizwright.cli.commands.running import call
 from quizwright.errors import InvalidArgument
 from quizwright.v1 import question_pb2 as pb
@@ -53,7 +53,7 @@ def diagnose(
 
 
 @app.command()
-def train(profile: Annotated[str, Argument(help="The profile's id.")], key: Key, url: Url = LOCAL_URL) -> None:
+def train(profile: ProfileId, key: Key, url: Url = LOCAL_URL) -> None:
     """Train on a profile's choices, and wait until its new adapter is active."""
     from quizwright.cli import teach
 

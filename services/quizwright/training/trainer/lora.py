@@ -16,10 +16,13 @@ def lora_config() -> LoraConfig:
     return LoraConfig(r=RANK, lora_alpha=2 * RANK, target_modules="all-linear", task_type="CAUSAL_LM")
 
 
-def with_new_adapter(base: PreTrainedModel) -> PeftModel:
+def shared_copy(base: PreTrainedModel) -> PreTrainedModel:
     """PEFT and TRL both alter the model that they are given, so they get a copy that shares only its frozen weights."""
-    weights = {id(weight): weight for weight in base.parameters()}
-    model = cast(PeftModel, get_peft_model(copy.deepcopy(base, weights), lora_config()))
+    return copy.deepcopy(base, {id(weight): weight for weight in base.parameters()})
+
+
+def with_new_adapter(base: PreTrainedModel) -> PeftModel:
+    model = cast(PeftModel, get_peft_model(shared_copy(base), lora_config()))
     for module in model.modules():
         if isinstance(module, lora.Linear):
             module.forward = partial(_adapted, module)  # type: ignore[method-assign]
