@@ -11,7 +11,7 @@ from quizwright.runtime.caller import tenant
 from quizwright.runtime.database import Database
 from quizwright.v1.bank_pb2 import QuestionSet
 from quizwright.v1.judge_pb2_grpc import JudgeServiceStub
-from quizwright.v1.preference_pb2 import GetProfileRequest
+from quizwright.v1.preference_pb2 import GetProfileRequest, GetTasteRequest
 from quizwright.v1.preference_pb2_grpc import PreferenceServiceStub
 from quizwright.v1.question_pb2 import Brief
 
@@ -29,6 +29,7 @@ class SetPlanner:
         if asked.profile_id:
             profile = await self.preference.GetProfile(GetProfileRequest(id=asked.profile_id))
             planned.subject, planned.grade = profile.subject, profile.grade
+            planned.style.CopyFrom((await self.preference.GetTaste(GetTasteRequest(profile_id=profile.id))).style)
             if profile.active_version:
                 planned.adapter.CopyFrom(profile.active_adapter)
         planned.MergeFrom(asked)

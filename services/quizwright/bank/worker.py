@@ -79,6 +79,7 @@ class SetWriter:
             brief=project(asked, Brief),
             count=asked.count - len(questions),
             adapter=asked.adapter,
+            style=asked.style,
             # A resumed set must not draw again the drafts that it has already had.
             seed=(asked.seed + len(questions) + sum(asked.rejections.values())) % 2**32,
             priority=Priority.NOW,

@@ -34,6 +34,7 @@ QUESTION_SETS = "/v1/question-sets"
 DOCUMENTS = "/v1/documents"
 EVALUATIONS = "/v1/evaluations"
 
+PAGE_SIZE = 200
 UPLOAD_SECONDS = 300
 PAUSE_SECONDS = 2
 RESTART_SECONDS = 60
@@ -59,6 +60,14 @@ class Client:
 
     async def get(self, path: str, reply_type: type[M]) -> M:
         return _parse(await self._send("GET", path, patience=self._patience), reply_type)
+
+    async def pages(self, collection: str, reply_type: type[M], **query: str) -> AsyncIterator[M]:
+        while True:
+            page: Any = await self.get(f"{collection}?{httpx.QueryParams(page_size=PAGE_SIZE, **query)}", reply_type)
+            yield page
+            if not page.next_page_token:
+                return
+            query["page_token"] = page.next_page_token
 
     async def create(self, collection: str, resource: M, idempotency_key: str = "") -> M:
         headers, patience = ({"Idempotency-Key": idempotency_key}, self._patience) if idempotency_key else (None, 0)

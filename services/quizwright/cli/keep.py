@@ -12,17 +12,14 @@ from quizwright.v1.training_pb2 import ListAdapterVersionsResponse
 
 async def list_versions(client: Client, profile_id: str) -> None:
     active = (await client.get(f"/v1/profiles/{profile_id}", Profile)).active_version
-    table, token = Table("Version", "Trained (UTC)", "Choices", ""), ""
-    while True:
-        path = f"/v1/profiles/{profile_id}/adapter-versions?page_token={token}"
-        page = await client.get(path, ListAdapterVersionsResponse)
+    table = Table("Version", "Trained (UTC)", "Choices", "")
+    async for page in client.pages(f"/v1/profiles/{profile_id}/adapter-versions", ListAdapterVersionsResponse):
         for each in page.adapter_versions:
-            trained = f"{each.create_time.ToDatetime():%Y-%m-%d %H:%M}"
-            table.add_row(str(each.number), trained, str(each.pair_count), "active" if each.number == active else "")
-        if not (token := page.next_page_token):
-            break
+            trained, reasons = f"{each.create_time.ToDatetime():%Y-%m-%d %H:%M}", " ".join(each.promotion.reasons)
+            state = "active" if each.number == active else reasons and f"Not promoted. {reasons}"
+            table.add_row(str(each.number), trained, str(each.pair_count), state)
     table.add_row("0", "the base model", "", "" if active else "active")
-    console.print(table)
+    console.print(table, soft_wrap=False)
 
 
 async def restore(client: Client, profile_id: str, number: int) -> None:

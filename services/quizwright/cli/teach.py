@@ -16,13 +16,15 @@ from quizwright.messages import M, project, to_json
 from quizwright.v1.bank_pb2 import QuestionSet
 from quizwright.v1.document_pb2 import Document
 from quizwright.v1.job_pb2 import Job, JobEvent
-from quizwright.v1.preference_pb2 import Pair, Profile
-from quizwright.v1.training_pb2 import TrainingJob
+from quizwright.v1.preference_pb2 import Pair, Profile, Taste
+from quizwright.v1.training_pb2 import AdapterVersion, Recipe, TrainingJob
 
 _VERDICTS = {"a": Pair.A, "b": Pair.B, "tie": Pair.TIE, "bad": Pair.BOTH_BAD, "skip": Pair.SKIP}
 _STAGES = {
     "sft": "Training: SFT",
     "dpo": "Training: DPO",
+    "promotion": "Trying the adapter",
+    "teaching": "Preparing the arms",
     "questions": "Writing questions",
     "scores": "Scoring them",
     "trials": "Paired trials",
@@ -33,13 +35,13 @@ async def run_job(client: Client, collection: str, asked: M) -> M:
     """Starts a job, and returns it once it has succeeded. Interrupting the command cancels the job."""
     path = f"{collection}/{project(await client.create(collection, asked), Job).id}"
     try:
-        return await client.succeeded(path, type(asked), _show_progress)
+        return await client.succeeded(path, type(asked), show_progress)
     except asyncio.CancelledError:
         await client.cancel(path)
         raise
 
 
-async def _show_progress(events: AsyncIterator[JobEvent]) -> None:
+async def show_progress(events: AsyncIterator[JobEvent]) -> None:
     with display.progress_bars() as bars:
         stages: dict[str, TaskID] = {}
         waiting = bars.add_task("Starting", total=None, note="")
@@ -66,10 +68,12 @@ async def diagnose(client: Client, profile: Profile) -> None:
         with errors.status("Preparing a pair"):
             pair, again = again or await client.next_pair(profile_id), None
         if pair is None:
+            await show_taste(client, profile_id)
             console.print(f"That is enough to learn from. Next: quizwright train {profile_id}")
             return
         profile = await client.get(f"/v1/profiles/{profile_id}", Profile)
-        title = f"{pair.brief.topic} ({profile.choice_count} of {profile.choice_target} chosen)"
+        source = ", a starter pair that a model wrote" if pair.starter else ""
+        title = f"{pair.brief.topic}{source} ({profile.choice_count} of {profile.choice_target} chosen)"
         display.side_by_side(title, {"A": pair.a, "B": pair.b})
         words = [*_VERDICTS, *(["back"] if answered else []), "quit"]
         match _ask("Which would you rather set?", words):
@@ -93,9 +97,20 @@ def _ask(question: str, words: list[str]) -> str:
         signal.signal(signal.SIGINT, handler)
 
 
-async def train(client: Client, profile_id: str) -> None:
-    version = (await run_job(client, TRAINING_JOBS, TrainingJob(profile_id=profile_id))).version
-    console.print(f"Version {version.number}, learnt from {version.pair_count} choices, is now active.")
+async def show_taste(client: Client, profile_id: str) -> None:
+    taste = await client.get(f"/v1/profiles/{profile_id}/taste", Taste)
+    console.print("\n".join(taste.summary) or "These choices do not yet show a taste. More would help.")
+
+
+async def train(client: Client, profile_id: str, *, paper: bool = False) -> AdapterVersion:
+    asked = TrainingJob(profile_id=profile_id, recipe=Recipe(method=Recipe.PAPER) if paper else None)
+    version = (await run_job(client, TRAINING_JOBS, asked)).version
+    name = f"Version {version.number}, learnt from {version.pair_count} choices,"
+    if reasons := version.promotion.reasons:
+        console.print(f"{name} was not promoted, and the profile stays as it was.", *reasons, sep="\n")
+    else:
+        console.print(f"{name} is now active.")
+    return version
 
 
 async def ask(client: Client, asked: QuestionSet, document: Path | None, *, as_json: bool) -> None:

@@ -22,6 +22,7 @@ from quizwright.judge.servicer import JudgeServicer
 from quizwright.messages import M
 from quizwright.metrics.servicer import MetricsServicer
 from quizwright.metrics.store import EVALUATION
+from quizwright.metrics.trials import Peers
 from quizwright.metrics.worker import Evaluator
 from quizwright.preference.diagnostic import PAIRS
 from quizwright.preference.servicer import PreferenceServicer
@@ -35,6 +36,7 @@ from quizwright.runtime.jobs.queue import Queue, TableQueue
 from quizwright.runtime.jobs.store import Kind
 from quizwright.runtime.jobs.worker import Work, Worker
 from quizwright.runtime.settings import Settings
+from quizwright.training.audition import Audition
 from quizwright.training.process import TrainerProcess
 from quizwright.training.servicer import TrainingServicer
 from quizwright.training.store import TRAINING_JOB
@@ -75,21 +77,28 @@ class Wiring:
         add_GatewayServiceServicer_to_server(GatewayServicer(self.database), self.server)
 
     def _metrics(self) -> None:
-        training = self.channels.stub("training", TrainingServiceStub)
-        preference = self.channels.stub("preference", PreferenceServiceStub)
-        generation = self.channels.stub("generation", GenerationServiceStub)
-        judge = self.channels.stub("judge", JudgeServiceStub)
-        jobs = self._jobs(EVALUATION, Evaluator(self.database, preference, generation, judge), slots=2)
-        self._api(add_MetricsServiceServicer_to_server, MetricsServicer(jobs, training, preference, judge))
+        peers = Peers(
+            self.channels.stub("training", TrainingServiceStub),
+            self.channels.stub("preference", PreferenceServiceStub),
+            self.channels.stub("generation", GenerationServiceStub),
+            self.channels.stub("judge", JudgeServiceStub),
+        )
+        jobs, model = self._jobs(EVALUATION, Evaluator(self.database, peers), slots=2), self.settings.model
+        self._api(
+            add_MetricsServiceServicer_to_server,
+            MetricsServicer(jobs, peers, model, self.settings.judge_model or model),
+        )
 
     def _training(self) -> None:
         if Role.WORKER in self.roles:
             require_local_extra("training")
         preference = self.channels.stub("preference", PreferenceServiceStub)
         generation = self.channels.stub("generation", GenerationServiceStub)
-        tuner = Tuner(self.database, preference, generation, self.trainer, self.models.adapters, self.settings.model)
+        adapters, questions = self.models.adapters, self.settings.promotion_questions
+        audition = Audition(generation, questions) if questions else None
+        tuner = Tuner(self.database, preference, generation, self.trainer, adapters, self.settings.model, audition)
         jobs = self._jobs(TRAINING_JOB, tuner, slots=1)
-        self._api(add_TrainingServiceServicer_to_server, TrainingServicer(jobs, preference, self.models.adapters))
+        self._api(add_TrainingServiceServicer_to_server, TrainingServicer(jobs, preference, adapters))
 
     def _bank(self) -> None:
         preference = self.channels.stub("preference", PreferenceServiceStub)

@@ -107,6 +107,7 @@ ROUTES = [
     Route("GET", "/v1/profiles/{id}", "preference", "GetProfile"),
     NEXT_PAIR,
     Route("GET", "/v1/profiles/{profile_id}/pairs", "preference", "ListPairs"),
+    Route("GET", "/v1/profiles/{profile_id}/taste", "preference", "GetTaste"),
     Route("PUT", "/v1/pairs/{pair_id}/choice", "preference", "SetChoice"),
     Route("GET", "/v1/profiles/{profile_id}/choices", "preference", "ExportChoices"),
     Route("POST", "/v1/profiles/{profile_id}/choices", "preference", "ImportChoices", slow=True),
@@ -126,4 +127,5 @@ ROUTES = [
     Route("POST", "/v1/comparisons", "judge", "CompareQuestions", slow=True),
     *_job_routes("/v1/evaluations", "metrics", "Evaluation"),
     Route("GET", "/v1/evaluations/{evaluation_id}/trials", "metrics", "ListTrials"),
+    Route("GET", "/v1/evaluations/{evaluation_id}/report", "metrics", "DownloadReport"),
 ]

@@ -35,6 +35,7 @@ def assembled(draft: Draft, arrangement: Arrangement) -> Question:
         written = with_distractors(written, by_length(written.answer, draft.offered, count, arrangement.longer))
     question = Question(id=new_id("qst"), citation=draft.order.citation)
     question.MergeFrom(written)
+    question.origin.idea = draft.order.idea.about
     if question.type == Question.SINGLE_CHOICE:
         options.place_key(question, arrangement.position)
     else:

@@ -3,21 +3,25 @@
 import asyncio
 import random
 from collections import Counter, deque
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain, cycle, islice, repeat
 
 import prometheus_client
 
 from quizwright.engines.engine import Engine
 from quizwright.generation.assembly import Arrangement, Draft
 from quizwright.generation.drafting import Drafter, Unusable
-from quizwright.generation.ideas import Ideas, Spent
-from quizwright.generation.supply import Supply, with_passage
+from quizwright.generation.ideas import Idea, Ideas, Spent
+from quizwright.generation.steering import Steering, steerings, with_calculation
+from quizwright.generation.supply import Sources, Supply, with_passage
 from quizwright.generation.writer import Check, Writer
+from quizwright.questions import prompt
 from quizwright.questions.brief import resolve
-from quizwright.questions.options import key_positions
+from quizwright.questions.options import distractors, key_positions
 from quizwright.questions.similar import Seen
+from quizwright.questions.style.features import features
 from quizwright.questions.text import TRUTHS
 from quizwright.v1.generation_pb2 import Candidate, GenerateCandidatesRequest
 from quizwright.v1.model_pb2 import Priority
@@ -30,6 +34,8 @@ UNUSED = prometheus_client.Counter("quizwright_unused_drafts", "Drafts that were
 
 DRAFTS_PER_CANDIDATE = 4
 DRAFTS_AT_ONCE = 32
+SECOND_BEGINNING = 0.5
+"""Its cost, in drafts: it may use half of a draft's tokens."""
 
 
 @dataclass
@@ -43,6 +49,8 @@ class Place:
 async def candidates(engine: Engine, check: Check, request: GenerateCandidatesRequest) -> AsyncGenerator[Candidate]:
     """Yields what became of each draft that was needed, as soon as that is known."""
     brief = resolve(with_passage(request.brief, request.passages[0] if request.passages else None))
+    brief = await asyncio.to_thread(with_calculation, brief, request.style)
+    budget, steered = _attempts(request.count, await asyncio.to_thread(steerings, brief, request.style))
     delivered, spent = await asyncio.to_thread(_remembering, request)
     writer = Writer(Drafter(engine, request.adapter.id, request.priority), None if request.raw else check, delivered)
 
@@ -52,11 +60,10 @@ async def candidates(engine: Engine, check: Check, request: GenerateCandidatesRe
         except Unusable as reason:
             return Candidate(rejection=str(reason))
 
-    waiting = deque(_places(request, brief, writer, spent))
+    waiting = deque(_places(request, Sources(writer, brief, _ideas(request, brief, writer, spent), steered)))
     empty = Counter(place.supply for place in waiting)
     # Only a person's wait is worth unused drafts, and a passage has too few sentences to spend on them.
     hurried = request.priority <= Priority.NOW and not (request.raw or brief.passage)
-    budget = request.count * DRAFTS_PER_CANDIDATE
     filling: dict[asyncio.Task[Candidate], Place] = {}
     unused: list[asyncio.Task[Draft]] = []
     try:
@@ -91,14 +98,31 @@ def _spares_for(places: int) -> int:
     return places // 2 + 2
 
 
-def _places(request: GenerateCandidatesRequest, brief: Brief, writer: Writer, spent: Spent) -> list[Place]:
-    rng, count = random.Random(request.seed), request.count
+def _attempts(count: int, steered: list[Steering]) -> tuple[int, Iterator[Steering]]:
+    """How many the budget allows, and the steering of each. The last are plain: a set is better full than stylish."""
+    styled = int(count * (DRAFTS_PER_CANDIDATE - 1) / (1 + SECOND_BEGINNING * bool(steered[0].ranking)))
+    return styled + count, chain(islice(cycle(steered), styled), repeat(Steering()))
+
+
+def _ideas(request: GenerateCandidatesRequest, brief: Brief, writer: Writer, spent: Spent) -> Ideas | Idea:
+    twin = request.twin
+    if twin.origin.idea and bool(features(twin)["calculation"]) == (prompt.field_of(brief) == "calculation"):
+        rivals = tuple(each.text for each in distractors(twin))
+        return (
+            Idea(twin.origin.idea, twin.answer, rivals)
+            if prompt.ideas_for(brief) == "terms"
+            else Idea(twin.origin.idea)
+        )
+    return Idea() if request.raw else Ideas(writer.drafter, brief, spent, request.count)
+
+
+def _places(request: GenerateCandidatesRequest, sources: Sources) -> list[Place]:
+    rng, count, brief = random.Random(request.seed), request.count, sources.brief
     positions, lengths = (key_positions(brief.option_count or 2, random.Random(rng.random())) for _ in range(2))
-    ideas = None if request.raw else Ideas(writer.drafter, brief, spent, count)
 
     @cache
     def supply(start: int, end: int, truth: str) -> Supply:
-        return Supply(writer, brief, ideas, request.passages[start : max(end, start + 1)], truth, rng.getrandbits(64))
+        return Supply(sources, request.passages[start : max(end, start + 1)], truth, rng.getrandbits(64))
 
     def place(index: int) -> Place:
         arrangement = Arrangement(next(positions), next(lengths))

@@ -2,12 +2,14 @@
 
 import random
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from quizwright.chat import Chat
+from quizwright.generation.completion import as_completion
 from quizwright.generation.drafting import SPARE_DISTRACTORS, Unusable
 from quizwright.generation.ideas import Idea
+from quizwright.generation.steering import Steering
 from quizwright.questions import grammar, prompt, words
 from quizwright.questions.markup import blanks
 from quizwright.questions.maths import corrected, is_calculation, results
@@ -15,6 +17,7 @@ from quizwright.questions.quotes import is_quoted
 from quizwright.v1.question_pb2 import Brief, Citation, Question
 
 SHARE_OF_FACT = 0.3
+SHARE_OF_EXAMPLE = 0.4
 HAS_DISTRACTORS = (Question.SINGLE_CHOICE, Question.MULTIPLE_SELECT)
 _ASKS = re.compile(r"^(can|do|does|did|is|are|was|were) |\bwhat\b|\btrue or false\b", re.IGNORECASE)
 _POINTS_BACK = re.compile(r"\b(this|these)\b")
@@ -27,8 +30,7 @@ class Order:
     citation: Citation | None
     truth: str = ""
     """The key of a true/false question."""
-    stimulus: bool = True
-    """Whether it may have one."""
+    steering: Steering = field(default_factory=Steering)
 
     @property
     def key(self) -> str:
@@ -53,18 +55,21 @@ def task(order: Order, rng: random.Random, *, raw: bool) -> Task:
         distractors = 0 if derivable else distractors + (0 if idea.rivals else SPARE_DISTRACTORS)
     worked = prompt.wants_working(brief) and not raw
     return Task(
-        prompt.ask(brief, idea.about, order.key),
-        grammar.of_asking(brief.type, stimulus=order.stimulus),
+        prompt.ask(brief, idea.about, order.key, order.steering.examples),
+        grammar.of_asking(brief.type, order.steering.form),
         grammar.of_answering(brief.type, keys=keys, distractors=distractors, answer=order.key, worked=worked),
     )
 
 
-def tidied(draft: Question, brief: Brief) -> Question:
+def tidied(draft: Question, order: Order) -> Question:
     """Redoes wrong arithmetic, makes a missing blank, and drops a stimulus that asks a question or names the key."""
+    brief = order.brief
     # A wrong fraction mostly comes of a wrong method, which would still be there in words.
     question = draft if "/" in draft.answer else corrected(draft) or draft
     if question.type == Question.FILL_IN_THE_BLANK and not blanks(question.stem):
         question.stem = re.sub(rf"(?i)(?<!\w){re.escape(question.answer)}(?!\w)", "_____", question.stem, count=1)
+    if order.steering.form.stimulus and order.idea.key:
+        question = as_completion(question, brief)
     key = words.content_words(question.answer)
     names_key = key and key <= words.content_words(question.stimulus) and is_quoted(question.answer, question.stimulus)
     gives_key = names_key and not (is_calculation(question) or is_quoted(question.stimulus, brief.passage))
@@ -78,7 +83,7 @@ def tidied(draft: Question, brief: Brief) -> Question:
 def require_fit(draft: Question, order: Order) -> None:
     if draft.type in (Question.TRUE_FALSE, Question.FILL_IN_THE_BLANK) and _ASKS.search(draft.stem):
         raise Unusable("not_a_statement")
-    if _strays(draft, order):
+    if _strays(draft, order) or _copies(draft, order):
         raise Unusable("off_the_fact")
     if prompt.field_of(order.brief) == "calculation" and results(draft.answer):
         raise Unusable("working_in_key")
@@ -93,3 +98,10 @@ def _strays(draft: Question, order: Order) -> bool:
         return False
     fact, asked = words.content_words(order.idea.about), words.content_words(f"{draft.stimulus} {draft.stem}")
     return len(fact & asked) < SHARE_OF_FACT * len(fact)
+
+
+def _copies(draft: Question, order: Order) -> bool:
+    """A small model may take an example's stimulus along with its style."""
+    own = words.content_words(draft.stimulus) - words.content_words(order.idea.about)
+    examples = (words.content_words(each.stimulus) for _, each in order.steering.examples)
+    return any(len(own & example) > SHARE_OF_EXAMPLE * len(own) for example in examples)

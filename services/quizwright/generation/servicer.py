@@ -24,7 +24,9 @@ class GenerationServicer(GenerationServiceServicer):
         self, request: pb.GenerateCandidatesRequest, context: Context
     ) -> AsyncIterator[pb.Candidate]:
         async def check(brief: Brief, question: Question) -> Verdict:
-            asked = CheckQuestionRequest(brief=brief, question=question, priority=request.priority)
+            asked = CheckQuestionRequest(
+                brief=brief, question=question, priority=request.priority, rules_only=request.rules_only
+            )
             return await self.judge.CheckQuestion(asked, timeout=SLOW_SECONDS)
 
         self._require_fit(request.adapter)

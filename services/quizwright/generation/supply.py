@@ -7,25 +7,34 @@ of a rejection before it began again would take several times as long.
 import asyncio
 import random
 from collections import deque
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import cycle
 
 from quizwright.generation.assembly import Draft
 from quizwright.generation.drafting import Unusable
 from quizwright.generation.ideas import Idea, Ideas
 from quizwright.generation.orders import Order
+from quizwright.generation.steering import Steering
 from quizwright.generation.writer import Writer
 from quizwright.v1.question_pb2 import Brief, Citation
+
+
+@dataclass(frozen=True)
+class Sources:
+    """What all the supplies of a set draw on."""
+
+    writer: Writer
+    brief: Brief
+    ideas: Ideas | Idea
+    steerings: Iterator[Steering]
 
 
 class Supply:
     """Hands drafts out in the order that they were begun. The first to finish would mostly be the shortest."""
 
-    def __init__(
-        self, writer: Writer, brief: Brief, ideas: Ideas | None, passages: Sequence[Citation], truth: str, seed: int
-    ) -> None:
-        self._writer, self._brief, self._ideas, self._truth = writer, brief, ideas, truth
+    def __init__(self, sources: Sources, passages: Sequence[Citation], truth: str, seed: int) -> None:
+        self._sources, self._truth = sources, truth
         self._passages = cycle(passages)
         self._rng = random.Random(seed)
         self._ahead: deque[asyncio.Task[Draft]] = deque()
@@ -44,24 +53,24 @@ class Supply:
         return abandoned
 
     def _begin(self) -> asyncio.Task[Draft]:
-        return asyncio.create_task(self._draft(random.Random(self._rng.getrandbits(64))))
+        return asyncio.create_task(self._draft(next(self._sources.steerings), random.Random(self._rng.getrandbits(64))))
 
-    async def _draft(self, rng: random.Random) -> Draft:
-        order = self._again.popleft() if self._again else await self._order(rng)
+    async def _draft(self, steering: Steering, rng: random.Random) -> Draft:
+        order = self._again.popleft() if self._again else await self._order(steering, rng)
         try:
-            return await self._writer.draft(order, rng)
+            return await self._sources.writer.draft(order, rng)
         except Unusable as reason:
             # The idea was not at fault. It is mostly a made-up situation that leads a draft astray.
-            if order.idea.key and order.stimulus and str(reason) in ("off_the_fact", "key_given_away"):
-                self._again.append(replace(order, stimulus=False))
+            form = order.steering.form
+            if order.idea.key and form.stimulus is None and str(reason) in ("off_the_fact", "key_given_away"):
+                self._again.append(replace(order, steering=replace(steering, form=replace(form, stimulus=False))))
             raise
 
-    async def _order(self, rng: random.Random) -> Order:
-        citation = next(self._passages, None)
-        brief = with_passage(self._brief, citation)
-        return Order(
-            brief, await self._ideas.next(brief.passage, rng) if self._ideas else Idea(), citation, self._truth
-        )
+    async def _order(self, steering: Steering, rng: random.Random) -> Order:
+        citation, ideas = next(self._passages, None), self._sources.ideas
+        brief = with_passage(self._sources.brief, citation)
+        idea = ideas if isinstance(ideas, Idea) else await ideas.next(brief.passage, rng)
+        return Order(brief, idea, citation, self._truth, steering)
 
 
 def with_passage(brief: Brief, citation: Citation | None) -> Brief:

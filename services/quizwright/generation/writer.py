@@ -16,6 +16,7 @@ from quizwright.questions import options
 from quizwright.questions.findings import errors
 from quizwright.questions.maths import is_calculation, slips
 from quizwright.questions.similar import Seen
+from quizwright.questions.style.features import appeal, features
 from quizwright.v1.question_pb2 import Brief, Question, Verdict
 
 Check = Callable[[Brief, Question], Awaitable[Verdict]]
@@ -36,10 +37,8 @@ class Writer:
     async def draft(self, order: Order, rng: random.Random) -> Draft:
         """Raises Unusable for one that is not worth the judge's time."""
         brief, (chat, asking, answering) = order.brief, task(order, rng, raw=self.check is None)
-        if self.check and order.key:
-            # With the key known, the stem shows most faults, and they come before most of the writing.
-            asked = await self.drafter.write(brief, chat, "", asking, rng, parts=2)
-            await self._screened(f"{asked} Unwritten.\nAnswer: {order.key}", order)
+        if self.check and (order.key or order.steering.ranking):
+            asked = await self._best_beginning(order, chat, asking, rng)
             written = await self.drafter.write(brief, chat, asked, answering, rng, parts=2)
         else:
             written = await self.drafter.write(brief, chat, "", asking + answering, rng)
@@ -76,8 +75,26 @@ class Writer:
         if wording := _wording(question):
             self.wordings.add(wording)
 
+    async def _best_beginning(self, order: Order, chat: Chat, asking: str, rng: random.Random) -> str:
+        """The stem shows most of a draft's style, and with the key known most faults, before most of the writing."""
+        weights, appeals, faults = order.steering.ranking, dict[str, float](), list[Unusable]()
+
+        async def begin(rng: random.Random) -> None:
+            try:
+                asked = await self.drafter.write(order.brief, chat, "", asking, rng, parts=2)
+                whole = f"{asked} Unwritten.\nAnswer: {order.key or 'Unwritten'}"
+                question = await self._screened(whole, order) if order.key else self.drafter.read(order.brief, whole)
+                appeals[asked] = appeal(weights, features(question))
+            except Unusable as fault:
+                faults.append(fault)
+
+        await asyncio.gather(*map(begin, [rng, random.Random(rng.random())] if weights else [rng]))
+        if not appeals:
+            raise faults[0]
+        return max(sorted(appeals), key=appeals.__getitem__)
+
     async def _screened(self, written: str, order: Order) -> Question:
-        question = await asyncio.to_thread(tidied, self.drafter.read(order.brief, written), order.brief)
+        question = await asyncio.to_thread(tidied, self.drafter.read(order.brief, written), order)
         self._require_new(question)
         require_fit(question, order)
         return question

@@ -38,7 +38,11 @@ class Gate:
     async def check(self, request: CheckQuestionRequest) -> Verdict:
         question, brief, judge = request.question, request.brief, Judge(self._engine, request.priority, self._memory)
         verdict = await asyncio.to_thread(examine, question, brief)
-        if not key_text(question) or not (request.review or verdict.key_check == Question.RULES_ONLY):
+        if (
+            request.rules_only
+            or not key_text(question)
+            or not (request.review or verdict.key_check == Question.RULES_ONLY)
+        ):
             return verdict
         if plea := prompts.plea_in(question):
             # Shown the rest, the judge would vouch for another question than the student gets.

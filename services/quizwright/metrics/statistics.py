@@ -1,44 +1,110 @@
-"""From trials to figures. A question without scores is left out of them, never counted as 0."""
+"""From trials to figures. A question without a score is left out of them, never counted as 0."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations
-from statistics import fmean, stdev
+from statistics import fmean
 
-from quizwright.v1.metrics_pb2 import Contrast, Estimate, Evaluation, Trial
-from quizwright.v1.question_pb2 import Scores
+import numpy as np
+
+from quizwright.v1.metrics_pb2 import Contrast, Estimate, Evaluation, Lead, Study, Trial
+
+Measure = Callable[[Trial, str], float | None]
+"""An arm's score in a trial."""
+
+RESAMPLES = 2000
+FEWEST_TOPICS = 5
+"""With fewer, trials are resampled instead, and an interval holds for those topics only."""
+BREADTH = "conceptual_breadth"
+
+
+def composite(trial: Trial, arm: str) -> float | None:
+    question = trial.questions.get(arm)
+    return question.scores.composite if question and question.HasField("scores") else None
+
+
+def dimension(name: str) -> Measure:
+    return lambda trial, arm: trial.questions[arm].scores.dimensions.get(name) if arm in trial.questions else None
+
+
+def breadth_weighted(trial: Trial, arm: str) -> float | None:
+    if (breadth := dimension(BREADTH)(trial, arm)) is None:
+        return None
+    return (breadth + fmean(it for name, it in trial.questions[arm].scores.dimensions.items() if name != BREADTH)) / 2
+
+
+def liking(trial: Trial, arm: str) -> float | None:
+    return trial.likings.get(arm)
+
+
+MEASURES: dict[str, Measure] = {"composite": composite, "breadth_weighted": breadth_weighted, "liking": liking}
 
 
 def summarise(evaluation: Evaluation, trials: Sequence[Trial]) -> None:
-    for arm in evaluation.arms:
-        scores = _scores(trials, arm.name).values()
+    trials = sorted(trials, key=lambda trial: trial.number)
+    _fill(evaluation, trials, evaluation.weights)
+    for study in evaluation.studies:
+        _fill(study, [trial for trial in trials if trial.study == study.name], evaluation.weights)
+
+
+def _fill(part: Evaluation | Study, trials: Sequence[Trial], dimensions: Iterable[str]) -> None:
+    for arm in part.arms:
         arm.question_count = sum(arm.name in trial.questions for trial in trials)
-        arm.composite.CopyFrom(estimate([each.composite for each in scores]))
-        for name in evaluation.weights:
-            arm.dimensions[name].CopyFrom(estimate([each.dimensions[name] for each in scores]))
-    names = [arm.name for arm in evaluation.arms]
-    evaluation.contrasts.extend(contrast(trials, arm, baseline) for baseline, arm in combinations(names, 2))
+        for name, measure in MEASURES.items():
+            getattr(arm, name).CopyFrom(mean(trials, measure, arm.name))
+        for name in dimensions:
+            arm.dimensions[name].CopyFrom(mean(trials, dimension(name), arm.name))
+    names = [arm.name for arm in part.arms]
+    part.contrasts.extend(contrast(trials, arm, baseline) for baseline, arm in combinations(names, 2))
+
+
+def mean(trials: Sequence[Trial], measure: Measure, arm: str) -> Estimate:
+    return ratio([(trial, score, 1) for trial in trials if (score := measure(trial, arm)) is not None])
 
 
 def contrast(trials: Sequence[Trial], arm: str, baseline: str) -> Contrast:
-    ours, theirs = _scores(trials, arm), _scores(trials, baseline)
-    paired = ours.keys() & theirs.keys()
-    difference = estimate([ours[number].composite - theirs[number].composite for number in paired])
-    gain = difference.mean / fmean(theirs[number].composite for number in paired) if paired else None
-    return Contrast(arm=arm, baseline=baseline, difference=difference, relative_gain=gain)
+    leads = {name: lead(trials, measure, arm, baseline) for name, measure in MEASURES.items()}
+    gain = leads["composite"].gain
+    return Contrast(
+        arm=arm,
+        baseline=baseline,
+        difference=ratio(
+            [(trial, ours - theirs, 1) for trial, ours, theirs in _paired(trials, composite, arm, baseline)]
+        ),
+        relative_gain=gain.mean if gain.HasField("mean") else None,
+        composite=leads["composite"],
+        breadth_weighted=leads["breadth_weighted"],
+        liking=leads["liking"],
+    )
 
 
-def estimate(sample: Sequence[float]) -> Estimate:
-    # Imported here because it would add a third of a second to the start of every service.
-    from scipy.special import stdtrit
+def lead(trials: Sequence[Trial], measure: Measure, arm: str, baseline: str) -> Lead:
+    if not (paired := _paired(trials, measure, arm, baseline)):
+        return Lead()
+    walkovers = [
+        (trial, float(arm in trial.questions), float(baseline in trial.questions))
+        for trial in trials
+        if arm not in trial.questions or baseline not in trial.questions
+    ]
+    return Lead(
+        gain=ratio([(trial, ours - theirs, theirs) for trial, ours, theirs in paired]),
+        wins=ratio([(trial, (ours > theirs) + (ours == theirs) / 2, 1) for trial, ours, theirs in paired + walkovers]),
+    )
 
-    size = len(sample)
-    if size < 2:
-        return Estimate(sample_size=size, mean=sample[0] if sample else None)
-    mean, margin = fmean(sample), float(stdtrit(size - 1, 0.975)) * stdev(sample) / math.sqrt(size)
-    return Estimate(sample_size=size, mean=mean, low=mean - margin, high=mean + margin)
+
+def ratio(terms: Sequence[tuple[Trial, float, float]]) -> Estimate:
+    """Of the sum of each trial's first number to that of its second. Trials on one topic are resampled together."""
+    if not terms:
+        return Estimate()
+    topics = [trial.brief.topic for trial, *_ in terms]
+    group_N = np.unique(topics, return_inverse=True)[1] if len(set(topics)) >= FEWEST_TOPICS else np.arange(len(terms))
+    above_G, below_G = (np.bincount(group_N, [term[at] for term in terms]) for at in (1, 2))
+    estimate = Estimate(sample_size=len(terms), mean=above_G.sum() / below_G.sum())
+    if len(terms) > 1:
+        drawn_RG = np.random.default_rng(0).integers(len(above_G), size=(RESAMPLES, len(above_G)))
+        estimate.low, estimate.high = np.quantile(above_G[drawn_RG].sum(1) / below_G[drawn_RG].sum(1), [0.025, 0.975])
+    return estimate
 
 
-def _scores(trials: Sequence[Trial], arm: str) -> dict[int, Scores]:
-    written = {trial.number: trial.questions[arm] for trial in trials if arm in trial.questions}
-    return {number: question.scores for number, question in written.items() if question.HasField("scores")}
+def _paired(trials: Sequence[Trial], measure: Measure, arm: str, baseline: str) -> list[tuple[Trial, float, float]]:
+    scored = ((trial, measure(trial, arm), measure(trial, baseline)) for trial in trials)
+    return [(trial, ours, theirs) for trial, ours, theirs in scored if ours is not None and theirs is not None]

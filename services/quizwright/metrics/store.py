@@ -18,12 +18,14 @@ trials = sa.Table(
 )
 
 
-def add_trial(connection: sa.Connection, evaluation_id: str, trial: Trial) -> None:
-    connection.execute(trials.insert().values(job_id=evaluation_id, number=trial.number, trial=trial))
+def add_trials(connection: sa.Connection, evaluation_id: str, finished: list[Trial]) -> None:
+    connection.execute(
+        trials.insert(), [{"job_id": evaluation_id, "number": each.number, "trial": each} for each in finished]
+    )
 
 
 def all_trials(connection: sa.Connection, evaluation_id: str) -> list[Trial]:
-    return list(connection.scalars(sa.select(trials.c.trial).filter_by(job_id=evaluation_id)))
+    return list(connection.scalars(sa.select(trials.c.trial).filter_by(job_id=evaluation_id).order_by(trials.c.number)))
 
 
 def list_trials(

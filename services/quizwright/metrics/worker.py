@@ -1,86 +1,98 @@
-"""Running paired trials: every arm writes for the same brief with the same seed, and one judge scores them."""
+"""Running an evaluation, study by study. Finished trials are stored, and a resumed job goes on from them."""
 
 import asyncio
-import random
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import partial
 
-from quizwright.messages import project
 from quizwright.metrics import store, telemetry
+from quizwright.metrics.persona import PERSONAS, Persona
+from quizwright.metrics.presets import COURSES, DESIGNS, preset_of
 from quizwright.metrics.statistics import summarise
-from quizwright.runtime.channels import SLOW_SECONDS
+from quizwright.metrics.teaching import Teacher
+from quizwright.metrics.trials import SET_SIZE, Contender, Peers, Referee, Round, Writing, plan
 from quizwright.runtime.concurrency import for_each
 from quizwright.runtime.database import Database
 from quizwright.runtime.jobs.lease import Lease
-from quizwright.v1.generation_pb2 import GenerateCandidatesRequest
-from quizwright.v1.generation_pb2_grpc import GenerationServiceStub
 from quizwright.v1.job_pb2 import JobEvent, Progress
-from quizwright.v1.judge_pb2 import ScoreQuestionRequest, Scoring
-from quizwright.v1.judge_pb2_grpc import JudgeServiceStub
-from quizwright.v1.metrics_pb2 import Arm, Evaluation, Trial
-from quizwright.v1.model_pb2 import Priority
-from quizwright.v1.preference_pb2 import GetProfileRequest, Profile
-from quizwright.v1.preference_pb2_grpc import PreferenceServiceStub
-from quizwright.v1.question_pb2 import Brief, Question
+from quizwright.v1.metrics_pb2 import Evaluation, Study, Trial
+from quizwright.v1.preference_pb2 import GetProfileRequest
+from quizwright.v1.question_pb2 import Brief
+from quizwright.v1.style_pb2 import Style
 
-TRIALS_AT_ONCE = 12
-
-
-def plan(evaluation: Evaluation, profile: Profile) -> list[tuple[Trial, int]]:
-    """Each trial with its seed. No topic is used again before all have been, and a resumed job plans the same."""
-    rng = random.Random(evaluation.seed)
-    topics = rng.sample(list(evaluation.topics), len(evaluation.topics))
-    briefs = [Brief(topic=topic, subject=profile.subject, grade=profile.grade) for topic in topics]
-    return [
-        (Trial(number=index + 1, brief=briefs[index % len(briefs)]), rng.getrandbits(32))
-        for index in range(evaluation.trial_count)
-    ]
+QUESTIONS_AT_ONCE = 64
 
 
 @dataclass
 class Evaluator:
     database: Database
-    preference: PreferenceServiceStub
-    generation: GenerationServiceStub
-    judge: JudgeServiceStub
+    peers: Peers
 
     async def __call__(self, lease: Lease[Evaluation]) -> None:
         evaluation = lease.resource
-        profile = await self.preference.GetProfile(GetProfileRequest(id=evaluation.profile_id))
-        trials = {trial.number: trial for trial in await self.database.read(store.all_trials, evaluation.id)}
-        in_order = asyncio.Lock()
+        stored = await self.database.read(store.all_trials, evaluation.id)
+        run = _Run(lease, self.peers, Writing(self.peers.generation), {trial.number: trial for trial in stored})
+        first = 1
+        for study in evaluation.studies:
+            await run.study(study, range(first, first := first + study.trial_count))
+        if evaluation.profile_id:
+            await run.of_profile()
+        await asyncio.to_thread(summarise, evaluation, list(run.finished.values()))
 
-        def progress() -> Progress:
-            return Progress(stage="trials", done=len(trials), total=evaluation.trial_count)
 
-        async def run(planned: tuple[Trial, int]) -> None:
-            trial, seed = planned
-            arms = evaluation.arms
-            await for_each(arms, partial(self._run_arm, evaluation, trial, seed), at_once=len(arms))
-            async with in_order:
-                trials[trial.number] = trial
-                add = partial(store.add_trial, evaluation_id=evaluation.id, trial=trial)
-                await lease.write(add, JobEvent(progress=progress()))
-            telemetry.record_trial(trial)
+@dataclass
+class _Run:
+    lease: Lease[Evaluation]
+    peers: Peers
+    writing: Writing
+    finished: dict[int, Trial]
+    _in_order: asyncio.Lock = field(default_factory=asyncio.Lock)
 
-        await lease.report(progress())
-        remaining = [(trial, seed) for trial, seed in plan(evaluation, profile) if trial.number not in trials]
-        await for_each(remaining, run, at_once=TRIALS_AT_ONCE)
-        await asyncio.to_thread(summarise, evaluation, list(trials.values()))
+    async def of_profile(self) -> None:
+        evaluation = self.lease.resource
+        profile = await self.peers.preference.GetProfile(GetProfileRequest(id=evaluation.profile_id))
+        briefs = [Brief(topic=topic, subject=profile.subject, grade=profile.grade) for topic in evaluation.topics]
+        contenders = [Contender(arm.name, arm.adapter, Style()) for arm in evaluation.arms]
+        await self._play("", None, briefs, range(1, evaluation.trial_count + 1), contenders)
 
-    async def _run_arm(self, evaluation: Evaluation, trial: Trial, seed: int, arm: Arm) -> None:
-        request = GenerateCandidatesRequest(
-            brief=trial.brief, count=1, adapter=arm.adapter, seed=seed, priority=Priority.BACKGROUND, raw=True
+    async def study(self, study: Study, numbers: range) -> None:
+        teacher, contenders = Teacher(self.peers, self.writing, self.lease.resource, study), []
+        for arm in study.arms:
+            await self.lease.report(Progress(stage="teaching", done=len(contenders), total=len(study.arms)))
+            contenders.append(contender := await teacher.contender(arm.name, DESIGNS[arm.name]))
+            if contender.adapter.id:
+                arm.adapter.CopyFrom(contender.adapter)
+        await self.lease.save(
+            JobEvent(progress=Progress(stage="teaching", done=len(contenders), total=len(study.arms)))
         )
-        async for candidate in self.generation.GenerateCandidates(request):
-            if candidate.rejection:
-                continue
-            question = candidate.question
-            scoring = ScoreQuestionRequest(
-                brief=trial.brief,
-                question=question,
-                scoring=Scoring(weights=evaluation.weights),
-                priority=Priority.BACKGROUND,
-            )
-            question.MergeFrom(project(await self.judge.ScoreQuestion(scoring, timeout=SLOW_SECONDS), Question))
-            trial.questions[arm.name].CopyFrom(question)
+        course = COURSES[study.course]
+        briefs = [Brief(topic=topic, subject=course.subject) for topic in course.unseen]
+        await self._play(study.name, PERSONAS[study.persona], briefs, numbers, contenders)
+
+    async def _play(
+        self, study: str, persona: Persona | None, briefs: list[Brief], numbers: range, contenders: Sequence[Contender]
+    ) -> None:
+        evaluation = self.lease.resource
+        raw = preset_of(evaluation).raw
+        referee, size = Referee(evaluation, self.writing, self.peers.judge, persona, raw), 1 if raw else SET_SIZE
+
+        async def play(round_: Round) -> None:
+            await referee.play(round_, contenders)
+            async with self._in_order:
+                for trial in round_.trials:
+                    trial.study = study
+                    self.finished[trial.number] = trial
+                    telemetry.record_trial(trial)
+                add = partial(store.add_trials, evaluation_id=evaluation.id, finished=round_.trials)
+                await self.lease.write(add, JobEvent(progress=self._progress()))
+
+        await self.lease.report(self._progress())
+        rounds = [
+            each for each in plan(briefs, numbers, evaluation.seed, size) if each.trials[0].number not in self.finished
+        ]
+        await for_each(rounds, play, at_once=QUESTIONS_AT_ONCE // (size * len(contenders)) + 1)
+
+    def _progress(self) -> Progress:
+        evaluation = self.lease.resource
+        total = sum(study.trial_count for study in evaluation.studies) or evaluation.trial_count
+        return Progress(stage="trials", done=len(self.finished), total=total)

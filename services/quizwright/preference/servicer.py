@@ -7,6 +7,8 @@ import sqlalchemy as sa
 from quizwright.errors import FailedPrecondition, Unavailable
 from quizwright.messages import new_id
 from quizwright.preference import diagnostic, exchange, store
+from quizwright.preference.lessons import lessons
+from quizwright.preference.taste import OUTCOMES, Belief, believe, in_words
 from quizwright.runtime import files
 from quizwright.runtime.caller import caller, tenant
 from quizwright.runtime.database import Database
@@ -28,14 +30,16 @@ class PreferenceServicer(PreferenceServiceServicer):
 
     async def CreateProfile(self, request: pb.CreateProfileRequest, context: Context) -> pb.Profile:
         asker = caller()
-        profile = pb.Profile(id=new_id("prof"), choice_target=DEFAULT_CHOICE_TARGET)
+        profile = pb.Profile(id=new_id("prof"), choice_target=DEFAULT_CHOICE_TARGET, pair_source=pb.Profile.MIXED)
         profile.create_time.GetCurrentTime()
         profile.MergeFrom(request.profile)
 
         def create(connection: sa.Connection) -> None:
             jobs.require_room(connection, asker.tenant_id, diagnostic.PAIRS, self.pending_per_tenant)
             store.add_profile(connection, asker.tenant_id, profile)
-            diagnostic.supply(connection, asker, profile)
+            # Otherwise the first request for a pair starts the job, and a profile made for imports costs nothing.
+            if profile.pair_source == pb.Profile.SAMPLED:
+                diagnostic.supply(connection, asker, profile)
 
         profile_id = await self.database.write(create_once, tenant(), request, profile.id, create)
         return await self.database.read(store.get_profile, tenant(), profile_id)
@@ -52,7 +56,12 @@ class PreferenceServicer(PreferenceServiceServicer):
         if profile.choice_count >= profile.choice_target:
             return pb.GetNextPairResponse(complete=True)
         pair = await self.database.read(store.first_open_pair, profile.id)
-        if await self.database.read(diagnostic.needs_job, profile):
+        if pair is None and profile.pair_source != pb.Profile.SAMPLED:
+            shown = await self.database.read(store.all_pairs, profile.id)
+            if starter := await asyncio.to_thread(diagnostic.starter_pair, profile, shown):
+                pair = await self.database.write(diagnostic.offer, tenant(), starter)
+        needs_model = pair is None or profile.pair_source != pb.Profile.STARTERS
+        if needs_model and await self.database.read(diagnostic.needs_job, profile):
             last = await self.database.read(jobs.latest, diagnostic.PAIRS, profile.id)
             await self.database.write(diagnostic.supply, caller(), profile)
             if pair is None and last and last.state == Job.FAILED:
@@ -64,10 +73,24 @@ class PreferenceServicer(PreferenceServiceServicer):
         return pb.ListPairsResponse(pairs=pairs, next_page_token=token)
 
     async def SetChoice(self, request: pb.SetChoiceRequest, context: Context) -> pb.Pair:
-        return await self.database.write(store.set_verdict, tenant(), request.pair_id, request.choice.verdict)
+        pair = await self.database.write(store.set_verdict, tenant(), request.pair_id, request.choice.verdict)
+        await self.database.write(diagnostic.stop_if_complete, tenant(), pair.profile_id)
+        return pair
+
+    async def GetTaste(self, request: pb.GetTasteRequest, context: Context) -> pb.Taste:
+        await self.database.read(store.get_profile, tenant(), request.profile_id)
+        return in_words(await self._belief(request.profile_id, request.first_choices or None))
 
     async def ListComparisons(self, request: pb.ListComparisonsRequest, context: Context) -> pb.ListComparisonsResponse:
-        return await self.database.read(store.list_comparisons, tenant(), request.profile_id)
+        choices = await self.database.read(store.list_comparisons, tenant(), request.profile_id)
+        if not request.by_taste:
+            return choices
+        belief = await self._belief(request.profile_id)
+        taught = await asyncio.to_thread(lessons, belief, choices.comparisons, request.labelled_count)
+        return pb.ListComparisonsResponse(comparisons=taught, choice_revision=choices.choice_revision)
+
+    async def AddChoices(self, request: pb.AddChoicesRequest, context: Context) -> pb.ImportChoicesResponse:
+        return await self.database.write(_add_new, tenant(), request.profile_id, list(request.comparisons))
 
     async def ExportChoices(self, request: pb.ExportChoicesRequest, context: Context) -> AsyncIterator[FilePiece]:
         choices = await self.database.read(store.list_comparisons, tenant(), request.profile_id)
@@ -78,8 +101,7 @@ class PreferenceServicer(PreferenceServiceServicer):
     async def ImportChoices(self, request: pb.ImportChoicesRequest, context: Context) -> pb.ImportChoicesResponse:
         await self.database.read(store.get_profile, tenant(), request.profile_id)
         given = await asyncio.to_thread(exchange.read, request.content)
-        added = await self.database.write(_add_new, tenant(), request.profile_id, given)
-        return pb.ImportChoicesResponse(added_count=added, repeated_count=len(given) - added)
+        return await self.database.write(_add_new, tenant(), request.profile_id, given)
 
     async def RestoreAdapter(self, request: pb.RestoreAdapterRequest, context: Context) -> pb.Profile:
         return await self.database.write(store.restore, tenant(), request)
@@ -87,8 +109,14 @@ class PreferenceServicer(PreferenceServiceServicer):
     async def ActivateAdapter(self, request: pb.ActivateAdapterRequest, context: Context) -> pb.Profile:
         return await self.database.write(store.activate, tenant(), request)
 
+    async def _belief(self, profile_id: str, first: int | None = None) -> Belief:
+        judged = [pair for pair in await self.database.read(store.all_pairs, profile_id) if pair.verdict in OUTCOMES]
+        return await asyncio.to_thread(believe, judged[:first])
 
-def _add_new(connection: sa.Connection, tenant_id: str, profile_id: str, given: list[pb.Comparison]) -> int:
+
+def _add_new(
+    connection: sa.Connection, tenant_id: str, profile_id: str, given: list[pb.Comparison]
+) -> pb.ImportChoicesResponse:
     store.lock_profile(connection, profile_id)
     had = store.list_comparisons(connection, tenant_id, profile_id).comparisons
     known = set(map(exchange.fingerprint, had))
@@ -97,4 +125,4 @@ def _add_new(connection: sa.Connection, tenant_id: str, profile_id: str, given: 
         raise FailedPrecondition(f"the profile has {len(had):,} choices, and may have {exchange.MAX_CHOICES:,}")
     if new:
         store.add_choices(connection, tenant_id, profile_id, list(new.values()))
-    return len(new)
+    return pb.ImportChoicesResponse(added_count=len(new), repeated_count=len(given) - len(new))

@@ -1,7 +1,7 @@
 """Profiles and their pairs. A choice is the verdict column of its pair."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -53,6 +53,11 @@ _NEEDS_TRAINING = (profiles.c.choice_revision != profiles.c.trained_revision) & 
 _PROFILES = sa.select(profiles, _CHOICE_COUNT.label("choice_count"), _NEEDS_TRAINING.label("needs_training"))
 
 
+class Counts(NamedTuple):
+    chosen: int
+    open: int
+
+
 def add_profile(connection: sa.Connection, tenant_id: str, profile: Profile) -> None:
     connection.execute(profiles.insert().values(id=profile.id, tenant_id=tenant_id, profile=profile))
 
@@ -78,16 +83,12 @@ def list_profiles(connection: sa.Connection, tenant_id: str, request: ListProfil
 
 def activate(connection: sa.Connection, tenant_id: str, request: ActivateAdapterRequest) -> Profile:
     """Only moves forward, so that a late or repeated call cannot bring back an older adapter or undo a restore."""
+    promoted = {"active_adapter": request.adapter, "active_version": request.version} if request.adapter.id else {}
     connection.execute(
         profiles.update()
         .filter_by(id=request.profile_id, tenant_id=tenant_id)
         .where(profiles.c.newest_version < request.version)
-        .values(
-            active_adapter=request.adapter,
-            active_version=request.version,
-            newest_version=request.version,
-            trained_revision=request.choice_revision,
-        )
+        .values(newest_version=request.version, trained_revision=request.choice_revision, **promoted)
     )
     return get_profile(connection, tenant_id, request.profile_id)
 
@@ -118,12 +119,13 @@ def first_open_pair(connection: sa.Connection, profile_id: str) -> Pair | None:
     return _pair(row) if row else None
 
 
-def count_pairs(connection: sa.Connection, profile_id: str) -> tuple[int, int]:
-    """Counts all of a profile's pairs, and those in play: that one side won, or still may."""
-    count = sa.func.count()
-    query = sa.select(count, count.filter(pairs.c.verdict.is_(None) | _DECIDED))
-    made, in_play = connection.execute(query.where(pairs.c.profile_id == profile_id)).one()
-    return made, in_play
+def all_pairs(connection: sa.Connection, profile_id: str) -> list[Pair]:
+    return list(map(_pair, connection.execute(sa.select(pairs).filter_by(profile_id=profile_id).order_by(pairs.c.id))))
+
+
+def count_pairs(connection: sa.Connection, profile_id: str) -> Counts:
+    query = sa.select(sa.func.count().filter(_DECIDED), sa.func.count().filter(pairs.c.verdict.is_(None)))
+    return Counts(*connection.execute(query.where(pairs.c.profile_id == profile_id)).one())
 
 
 def list_pairs(
@@ -149,8 +151,7 @@ def list_comparisons(connection: sa.Connection, tenant_id: str, profile_id: str)
     get_profile(connection, tenant_id, profile_id)
     # Read first: a choice made between the two reads then costs one more training, and is never missed.
     revision = connection.scalar(sa.select(profiles.c.choice_revision).filter_by(id=profile_id))
-    query = sa.select(pairs).filter_by(profile_id=profile_id).where(_DECIDED).order_by(pairs.c.id)
-    comparisons = [_comparison(_pair(row)) for row in connection.execute(query)]
+    comparisons = [_comparison(pair) for pair in all_pairs(connection, profile_id) if pair.verdict in _SIDES]
     return ListComparisonsResponse(comparisons=comparisons, choice_revision=revision)
 
 

@@ -1,6 +1,7 @@
 """Regular expressions for what a model may write of a question's text form."""
 
 import re
+from dataclasses import dataclass
 
 from quizwright.v1.question_pb2 import Question
 
@@ -15,10 +16,23 @@ _STEMS = {Question.FILL_IN_THE_BLANK: _STATEMENT, Question.TRUE_FALSE: _STATEMEN
 _NUMBER = r"-?[$€£]?[0-9][^\n]{0,30}"
 
 
-def of_asking(kind: Question.Type.ValueType, *, stimulus: bool = True) -> str:
+@dataclass(frozen=True)
+class Form:
+    stimulus: bool | None = None
+    """None leaves it to the model."""
+    stimulus_opening: str = ""
+    stem_opening: str = ""
+    """Both are regular expressions."""
+    long_stimulus: bool = False
+    """Of at least two sentences."""
+
+
+def of_asking(kind: Question.Type.ValueType, form: Form) -> str:
     """What a student reads, up to the label that shows it to be complete."""
-    opening = rf"(Stimulus: {LINE}{_CODE}\n)?" if stimulus else ""
-    return rf"{opening}Question: {_STEMS.get(kind, LINE)}{_CODE}\nExplanation:"
+    more = rf"\. {LINE}" if form.long_stimulus else ""
+    stimulus = rf"(Stimulus: {form.stimulus_opening}{LINE}{more}{_CODE}\n)"
+    opening = {True: stimulus, None: f"{stimulus}?", False: ""}[form.stimulus]
+    return rf"{opening}Question: {form.stem_opening}{_STEMS.get(kind, LINE)}{_CODE}\nExplanation:"
 
 
 def of_answering(

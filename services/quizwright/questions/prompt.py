@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Sequence
 from importlib.resources import files
 from typing import Any, Literal
 
@@ -22,7 +23,7 @@ ListName = Literal["tasks", "terms", "facts"]
 
 def field_of(brief: Brief) -> Field:
     """Which examples suit a brief. The subject decides if it can, since "area" and "string" mean many things."""
-    if brief.type == Question.NUMERIC:
+    if brief.type == Question.NUMERIC or (brief.calculation and "calculation" in _prompts_of(brief)):
         return "calculation"
     said = brief.subject or f"{brief.topic} {brief.objective} {brief.instructions}"
     fields: tuple[Field, ...] = ("code", "calculation")
@@ -43,13 +44,17 @@ def wants_working(brief: Brief) -> bool:
     return plain and field_of(brief) == "calculation"
 
 
-def ask(brief: Brief, idea: str = "", answer: str = "") -> list[Turn]:
-    """Training gives no idea, so that what it learns is the teacher's style."""
-    prompts, field = _prompts_of(brief), field_of(brief)
-    hints = {"Answer": answer, "Find" if field == "calculation" and not brief.passage else "Fact": idea}
-    # Shown the topic beside an answer, a model tends to ask about the topic instead.
-    shown = _without(brief, "topic") if answer and idea and brief.subject else brief
-    return with_examples(prompts["system"], prompts[field], describe(shown, **hints))
+def ask(brief: Brief, idea: str = "", answer: str = "", examples: Sequence[tuple[Brief, Question]] = ()) -> list[Turn]:
+    """Without `examples`, this is the plain prompt, which says nothing of style."""
+    prompts = _prompts_of(brief)
+    shown = [(_asked(asked, each.origin.idea, each.answer), text.render(each)) for asked, each in examples]
+    return with_examples(prompts["system"], shown or prompts[field_of(brief)], _asked(brief, idea, answer))
+
+
+def ask_for_either(brief: Brief, one: Question, other: Question) -> list[Turn]:
+    """The plain prompt that both answer. Told what they share, a model has only their style left to learn."""
+    same = one.origin.idea and (one.origin.idea, one.answer) == (other.origin.idea, other.answer)
+    return ask(brief, one.origin.idea, one.answer) if same and ideas_for(brief) == "terms" else ask(brief)
 
 
 def ask_for_list(brief: Brief, name: ListName | Literal["term_facts"]) -> list[Turn]:
@@ -59,6 +64,12 @@ def ask_for_list(brief: Brief, name: ListName | Literal["term_facts"]) -> list[T
 
 def reply(question: Question) -> Turn:
     return Turn(role="assistant", content=text.render(question))
+
+
+def _asked(brief: Brief, idea: str, answer: str) -> str:
+    hints = {"Answer": answer, "Find" if field_of(brief) == "calculation" and not brief.passage else "Fact": idea}
+    # Shown the topic beside an answer, a model tends to ask about the topic instead.
+    return describe(_without(brief, "topic") if answer and idea and brief.subject else brief, **hints)
 
 
 def _asks_more(brief: Brief) -> bool:

@@ -72,6 +72,7 @@ class Settings(BaseSettings):
     panel: dict[str, PanelMember] = {}
     rubrics: DirectoryPath | None = None
     calibration: FilePath | None = None
+    promotion_questions: int = Field(16, ge=0, le=1000)
 
     host: str = "127.0.0.1"
     port: int = Field(8000, ge=0, le=65535)

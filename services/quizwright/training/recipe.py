@@ -12,6 +12,8 @@ DEFAULT_RECIPE = Recipe(
     beta=0.1,
     batch_size=2,
     seed=0,
+    method=Recipe.TASTE,
+    labelled_pairs=12,
 )
 
 

@@ -3,12 +3,14 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
 from quizwright.engines.adapters import AdapterFolder
+from quizwright.errors import FailedPrecondition
 from quizwright.runtime import files
 from quizwright.runtime.caller import tenant
 from quizwright.runtime.jobs.api import JobApi
 from quizwright.runtime.server import Context
 from quizwright.training import store
 from quizwright.training.archive import zipped
+from quizwright.training.promotion import is_refused
 from quizwright.training.recipe import DEFAULT_RECIPE, require_choices
 from quizwright.v1 import training_pb2 as pb
 from quizwright.v1.file_pb2 import FilePiece
@@ -52,7 +54,13 @@ class TrainingServicer(TrainingServiceServicer):
     async def RestoreAdapterVersion(self, request: pb.RestoreAdapterVersionRequest, context: Context) -> Profile:
         restoring = RestoreAdapterRequest(profile_id=request.profile_id, version=request.number)
         if request.number:
-            restoring.adapter.CopyFrom((await self._version(request.profile_id, request.number)).dpo)
+            version = await self._version(request.profile_id, request.number)
+            if is_refused(version):
+                why = " ".join(version.promotion.reasons)
+                raise FailedPrecondition(
+                    f"version {version.number} was never promoted, so it cannot be restored. {why}"
+                )
+            restoring.adapter.CopyFrom(version.dpo)
         return await self.preference.RestoreAdapter(restoring)
 
     async def DownloadAdapterVersion(

@@ -12,6 +12,7 @@ from quizwright.v1 import job_pb2 as _job_pb2
 from quizwright.v1 import judge_pb2 as _judge_pb2
 from quizwright.v1 import model_pb2 as _model_pb2
 from quizwright.v1 import question_pb2 as _question_pb2
+from quizwright.v1 import style_pb2 as _style_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -71,7 +72,9 @@ class QuestionSet(_message.Message):
     LANGUAGE_FIELD_NUMBER: _builtins.int
     DOCUMENT_ID_FIELD_NUMBER: _builtins.int
     SCORING_FIELD_NUMBER: _builtins.int
+    CALCULATION_FIELD_NUMBER: _builtins.int
     ADAPTER_FIELD_NUMBER: _builtins.int
+    STYLE_FIELD_NUMBER: _builtins.int
     QUESTIONS_FIELD_NUMBER: _builtins.int
     SHORTFALL_FIELD_NUMBER: _builtins.int
     REJECTIONS_FIELD_NUMBER: _builtins.int
@@ -106,6 +109,8 @@ class QuestionSet(_message.Message):
     """An ISO 639-1 code, such as "es"."""
     document_id: _builtins.str
     """A document to write from: the whole of it, or with a topic or an objective, its passages about that."""
+    calculation: _builtins.bool
+    """Ask for word problems whose key is a number, whatever the subject."""
     shortfall: _builtins.str
     """For a set with fewer questions than were asked for: how many were requested and delivered, and why."""
     @_builtins.property
@@ -121,6 +126,10 @@ class QuestionSet(_message.Message):
     @_builtins.property
     def adapter(self) -> _model_pb2.Adapter:
         """The profile's active adapter when the set was asked for."""
+
+    @_builtins.property
+    def style(self) -> _style_pb2.Style:
+        """What the profile's choices said of its taste, when the set was asked for."""
 
     @_builtins.property
     def questions(self) -> _containers.RepeatedCompositeFieldContainer[_question_pb2.Question]:
@@ -155,14 +164,16 @@ class QuestionSet(_message.Message):
         language: _builtins.str = ...,
         document_id: _builtins.str = ...,
         scoring: _judge_pb2.Scoring | None = ...,
+        calculation: _builtins.bool = ...,
         adapter: _model_pb2.Adapter | None = ...,
+        style: _style_pb2.Style | None = ...,
         questions: _abc.Iterable[_question_pb2.Question] | None = ...,
         shortfall: _builtins.str = ...,
         rejections: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_count", b"_count", "_option_count", b"_option_count", "_seed", b"_seed", "adapter", b"adapter", "count", b"count", "create_time", b"create_time", "end_time", b"end_time", "option_count", b"option_count", "progress", b"progress", "scoring", b"scoring", "seed", b"seed"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_count", b"_count", "_option_count", b"_option_count", "_seed", b"_seed", "adapter", b"adapter", "count", b"count", "create_time", b"create_time", "end_time", b"end_time", "option_count", b"option_count", "progress", b"progress", "scoring", b"scoring", "seed", b"seed", "style", b"style"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_count", b"_count", "_option_count", b"_option_count", "_seed", b"_seed", "adapter", b"adapter", "bloom_level", b"bloom_level", "count", b"count", "create_time", b"create_time", "difficulty", b"difficulty", "document_id", b"document_id", "end_time", b"end_time", "error", b"error", "grade", b"grade", "id", b"id", "instructions", b"instructions", "language", b"language", "objective", b"objective", "option_count", b"option_count", "passage", b"passage", "profile_id", b"profile_id", "progress", b"progress", "questions", b"questions", "rejections", b"rejections", "scoring", b"scoring", "seed", b"seed", "shortfall", b"shortfall", "state", b"state", "subject", b"subject", "topic", b"topic", "type", b"type"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_count", b"_count", "_option_count", b"_option_count", "_seed", b"_seed", "adapter", b"adapter", "bloom_level", b"bloom_level", "calculation", b"calculation", "count", b"count", "create_time", b"create_time", "difficulty", b"difficulty", "document_id", b"document_id", "end_time", b"end_time", "error", b"error", "grade", b"grade", "id", b"id", "instructions", b"instructions", "language", b"language", "objective", b"objective", "option_count", b"option_count", "passage", b"passage", "profile_id", b"profile_id", "progress", b"progress", "questions", b"questions", "rejections", b"rejections", "scoring", b"scoring", "seed", b"seed", "shortfall", b"shortfall", "state", b"state", "style", b"style", "subject", b"subject", "topic", b"topic", "type", b"type"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__count: _TypeAlias = _typing.Literal["count"]  # noqa: Y015
     _WhichOneofArgType__count: _TypeAlias = _typing.Literal["_count", b"_count"]  # noqa: Y015

@@ -9,6 +9,7 @@ from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
 from quizwright.v1 import model_pb2 as _model_pb2
 from quizwright.v1 import question_pb2 as _question_pb2
+from quizwright.v1 import style_pb2 as _style_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -32,11 +33,16 @@ class GenerateCandidatesRequest(_message.Message):
     TAKEN_FIELD_NUMBER: _builtins.int
     PASSAGES_FIELD_NUMBER: _builtins.int
     RAW_FIELD_NUMBER: _builtins.int
+    STYLE_FIELD_NUMBER: _builtins.int
+    TWIN_FIELD_NUMBER: _builtins.int
+    RULES_ONLY_FIELD_NUMBER: _builtins.int
     count: _builtins.int
     seed: _builtins.int
     priority: _model_pb2.Priority.ValueType
     raw: _builtins.bool
     """Deliver every well-formed draft, with no gate and no repair."""
+    rules_only: _builtins.bool
+    """No model checks a key."""
     @_builtins.property
     def brief(self) -> _question_pb2.Brief: ...
     @_builtins.property
@@ -51,6 +57,12 @@ class GenerateCandidatesRequest(_message.Message):
     def passages(self) -> _containers.RepeatedCompositeFieldContainer[_question_pb2.Citation]:
         """Passages to write from, in a document's order. They are cut into `count` stretches, with a question from each."""
 
+    @_builtins.property
+    def style(self) -> _style_pb2.Style: ...
+    @_builtins.property
+    def twin(self) -> _question_pb2.Question:
+        """A question whose idea and key every draft is to have, if it is of their kind, so that only the style differs."""
+
     def __init__(
         self,
         *,
@@ -62,10 +74,13 @@ class GenerateCandidatesRequest(_message.Message):
         taken: _abc.Iterable[_question_pb2.Question] | None = ...,
         passages: _abc.Iterable[_question_pb2.Citation] | None = ...,
         raw: _builtins.bool = ...,
+        style: _style_pb2.Style | None = ...,
+        twin: _question_pb2.Question | None = ...,
+        rules_only: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["adapter", b"adapter", "brief", b"brief"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["adapter", b"adapter", "brief", b"brief", "style", b"style", "twin", b"twin"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["adapter", b"adapter", "brief", b"brief", "count", b"count", "passages", b"passages", "priority", b"priority", "raw", b"raw", "seed", b"seed", "taken", b"taken"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["adapter", b"adapter", "brief", b"brief", "count", b"count", "passages", b"passages", "priority", b"priority", "raw", b"raw", "rules_only", b"rules_only", "seed", b"seed", "style", b"style", "taken", b"taken", "twin", b"twin"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -92,7 +92,7 @@ class Progress(_message.Message):
     REJECTED_FIELD_NUMBER: _builtins.int
     SECONDS_LEFT_FIELD_NUMBER: _builtins.int
     stage: _builtins.str
-    """"questions", "scores", "verdicts", "sft", "dpo" or "trials"."""
+    """"questions", "scores", "verdicts", "sft", "dpo", "promotion", "teaching" or "trials"."""
     done: _builtins.int
     total: _builtins.int
     loss: _builtins.float
@@ -100,7 +100,7 @@ class Progress(_message.Message):
     rejected: _builtins.int
     """The drafts that the gate has rejected, while questions are written."""
     seconds_left: _builtins.float
-    """An estimate for the rest of a training job, from its first step on."""
+    """An estimate for the rest of SFT and DPO, from the first step on, and then for the promotion gate."""
     def __init__(
         self,
         *,

@@ -28,11 +28,14 @@ class CheckQuestionRequest(_message.Message):
     QUESTION_FIELD_NUMBER: _builtins.int
     REVIEW_FIELD_NUMBER: _builtins.int
     PRIORITY_FIELD_NUMBER: _builtins.int
+    RULES_ONLY_FIELD_NUMBER: _builtins.int
     review: _builtins.bool
     """For a teacher's own question: the judge answers it whatever the rules found, and can only warn.
     Otherwise it is a draft at the gate, which stops at the first check that finds an error.
     """
     priority: _model_pb2.Priority.ValueType
+    rules_only: _builtins.bool
+    """No model is asked."""
     @_builtins.property
     def brief(self) -> _question_pb2.Brief:
         """What was asked for, if known. Its passage must support the key."""
@@ -46,10 +49,11 @@ class CheckQuestionRequest(_message.Message):
         question: _question_pb2.Question | None = ...,
         review: _builtins.bool = ...,
         priority: _model_pb2.Priority.ValueType = ...,
+        rules_only: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "question", b"question"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "priority", b"priority", "question", b"question", "review", b"review"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "priority", b"priority", "question", b"question", "review", b"review", "rules_only", b"rules_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -23,13 +23,15 @@ _sym_db = _symbol_database.Default()
 
 
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
+from quizwright.v1 import file_pb2 as quizwright_dot_v1_dot_file__pb2
 from quizwright.v1 import job_pb2 as quizwright_dot_v1_dot_job__pb2
 from quizwright.v1 import model_pb2 as quizwright_dot_v1_dot_model__pb2
 from quizwright.v1 import question_pb2 as quizwright_dot_v1_dot_question__pb2
 from quizwright.v1 import rules_pb2 as quizwright_dot_v1_dot_rules__pb2
+from quizwright.v1 import training_pb2 as quizwright_dot_v1_dot_training__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bquizwright/v1/metrics.proto\x12\rquizwright.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17quizwright/v1/job.proto\x1a\x19quizwright/v1/model.proto\x1a\x1cquizwright/v1/question.proto\x1a\x19quizwright/v1/rules.proto\"\x81\x05\n\nEvaluation\x12\x12\n\x02id\x18\x01 \x01(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12/\n\x05state\x18\x02 \x01(\x0e\x32\x18.quizwright.v1.Job.StateB\x06\x8a\xb5\x18\x02\x10\x01\x12\x31\n\x08progress\x18\x03 \x01(\x0b\x32\x17.quizwright.v1.ProgressB\x06\x8a\xb5\x18\x02\x10\x01\x12\x15\n\x05\x65rror\x18\x04 \x01(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12\x37\n\x0b\x63reate_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x06\x8a\xb5\x18\x02\x10\x01\x12\x34\n\x08\x65nd_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x06\x8a\xb5\x18\x02\x10\x01\x12\x1a\n\nprofile_id\x18\x07 \x01(\tB\x06\x8a\xb5\x18\x02\x08\x01\x12\x30\n\x0btrial_count\x18\x08 \x01(\x05\x42\x16\x8a\xb5\x18\x12)\x00\x00\x00\x00\x00\x00\xf0?1\x00\x00\x00\x00\x00@\x9f@H\x00\x88\x01\x01\x12\x1a\n\x06topics\x18\t \x03(\tB\n\x8a\xb5\x18\x06\x18\xf4\x03 \xd0\x0f\x12Q\n\x07weights\x18\n \x03(\x0b\x32&.quizwright.v1.Evaluation.WeightsEntryB\x18\x8a\xb5\x18\x14 \x14)\x00\x00\x00\x00\x00\x00\x00\x00\x31\x00\x00\x00\x00\x00@\x8f@\x12\x11\n\x04seed\x18\x0b \x01(\rH\x01\x88\x01\x01\x12(\n\x04\x61rms\x18\x0c \x03(\x0b\x32\x12.quizwright.v1.ArmB\x06\x8a\xb5\x18\x02\x10\x01\x12\x32\n\tcontrasts\x18\r \x03(\x0b\x32\x17.quizwright.v1.ContrastB\x06\x8a\xb5\x18\x02\x10\x01\x1a.\n\x0cWeightsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\x0e\n\x0c_trial_countB\x07\n\x05_seed\"\x84\x02\n\x03\x41rm\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\'\n\x07\x61\x64\x61pter\x18\x02 \x01(\x0b\x32\x16.quizwright.v1.Adapter\x12\x16\n\x0equestion_count\x18\x03 \x01(\x05\x12*\n\tcomposite\x18\x04 \x01(\x0b\x32\x17.quizwright.v1.Estimate\x12\x36\n\ndimensions\x18\x05 \x03(\x0b\x32\".quizwright.v1.Arm.DimensionsEntry\x1aJ\n\x0f\x44imensionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12&\n\x05value\x18\x02 \x01(\x0b\x32\x17.quizwright.v1.Estimate:\x02\x38\x01\"q\n\x08\x45stimate\x12\x13\n\x0bsample_size\x18\x01 \x01(\x05\x12\x11\n\x04mean\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x03low\x18\x03 \x01(\x01H\x01\x88\x01\x01\x12\x11\n\x04high\x18\x04 \x01(\x01H\x02\x88\x01\x01\x42\x07\n\x05_meanB\x06\n\x04_lowB\x07\n\x05_high\"\x84\x01\n\x08\x43ontrast\x12\x0b\n\x03\x61rm\x18\x01 \x01(\t\x12\x10\n\x08\x62\x61seline\x18\x02 \x01(\t\x12+\n\ndifference\x18\x03 \x01(\x0b\x32\x17.quizwright.v1.Estimate\x12\x1a\n\rrelative_gain\x18\x04 \x01(\x01H\x00\x88\x01\x01\x42\x10\n\x0e_relative_gain\"\xbf\x01\n\x05Trial\x12\x0e\n\x06number\x18\x01 \x01(\x05\x12#\n\x05\x62rief\x18\x02 \x01(\x0b\x32\x14.quizwright.v1.Brief\x12\x36\n\tquestions\x18\x03 \x03(\x0b\x32#.quizwright.v1.Trial.QuestionsEntry\x1aI\n\x0eQuestionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12&\n\x05value\x18\x02 \x01(\x0b\x32\x17.quizwright.v1.Question:\x02\x38\x01\"m\n\x17\x43reateEvaluationRequest\x12\x35\n\nevaluation\x18\x01 \x01(\x0b\x32\x19.quizwright.v1.EvaluationB\x06\x8a\xb5\x18\x02\x08\x01\x12\x1b\n\nrequest_id\x18\x02 \x01(\tB\x07\x8a\xb5\x18\x03\x18\xff\x01\"\"\n\x14GetEvaluationRequest\x12\n\n\x02id\x18\x01 \x01(\t\"k\n\x16ListEvaluationsRequest\x12 \n\tpage_size\x18\x01 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\x00\x00\x12\x1b\n\npage_token\x18\x02 \x01(\tB\x07\x8a\xb5\x18\x03\x18\xc8\x01\x12\x12\n\nprofile_id\x18\x03 \x01(\t\"b\n\x17ListEvaluationsResponse\x12.\n\x0b\x65valuations\x18\x01 \x03(\x0b\x32\x19.quizwright.v1.Evaluation\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"%\n\x17\x43\x61ncelEvaluationRequest\x12\n\n\x02id\x18\x01 \x01(\t\"B\n\x16WatchEvaluationRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x1c\n\x05\x61\x66ter\x18\x02 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\x00\x00\"i\n\x11ListTrialsRequest\x12 \n\tpage_size\x18\x01 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\x00\x00\x12\x1b\n\npage_token\x18\x02 \x01(\tB\x07\x8a\xb5\x18\x03\x18\xc8\x01\x12\x15\n\revaluation_id\x18\x03 \x01(\t\"S\n\x12ListTrialsResponse\x12$\n\x06trials\x18\x01 \x03(\x0b\x32\x14.quizwright.v1.Trial\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t2\x99\x04\n\x0eMetricsService\x12U\n\x10\x43reateEvaluation\x12&.quizwright.v1.CreateEvaluationRequest\x1a\x19.quizwright.v1.Evaluation\x12O\n\rGetEvaluation\x12#.quizwright.v1.GetEvaluationRequest\x1a\x19.quizwright.v1.Evaluation\x12`\n\x0fListEvaluations\x12%.quizwright.v1.ListEvaluationsRequest\x1a&.quizwright.v1.ListEvaluationsResponse\x12U\n\x10\x43\x61ncelEvaluation\x12&.quizwright.v1.CancelEvaluationRequest\x1a\x19.quizwright.v1.Evaluation\x12S\n\x0fWatchEvaluation\x12%.quizwright.v1.WatchEvaluationRequest\x1a\x17.quizwright.v1.JobEvent0\x01\x12Q\n\nListTrials\x12 .quizwright.v1.ListTrialsRequest\x1a!.quizwright.v1.ListTrialsResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bquizwright/v1/metrics.proto\x12\rquizwright.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18quizwright/v1/file.proto\x1a\x17quizwright/v1/job.proto\x1a\x19quizwright/v1/model.proto\x1a\x1cquizwright/v1/question.proto\x1a\x19quizwright/v1/rules.proto\x1a\x1cquizwright/v1/training.proto\"\xc5\x06\n\nEvaluation\x12\x12\n\x02id\x18\x01 \x01(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12/\n\x05state\x18\x02 \x01(\x0e\x32\x18.quizwright.v1.Job.StateB\x06\x8a\xb5\x18\x02\x10\x01\x12\x31\n\x08progress\x18\x03 \x01(\x0b\x32\x17.quizwright.v1.ProgressB\x06\x8a\xb5\x18\x02\x10\x01\x12\x15\n\x05\x65rror\x18\x04 \x01(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12\x37\n\x0b\x63reate_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x06\x8a\xb5\x18\x02\x10\x01\x12\x34\n\x08\x65nd_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x06\x8a\xb5\x18\x02\x10\x01\x12\x12\n\nprofile_id\x18\x07 \x01(\t\x12\x30\n\x0btrial_count\x18\x08 \x01(\x05\x42\x16\x8a\xb5\x18\x12)\x00\x00\x00\x00\x00\x00\xf0?1\x00\x00\x00\x00\x00@\x9f@H\x00\x88\x01\x01\x12\x1a\n\x06topics\x18\t \x03(\tB\n\x8a\xb5\x18\x06\x18\xf4\x03 \xd0\x0f\x12Q\n\x07weights\x18\n \x03(\x0b\x32&.quizwright.v1.Evaluation.WeightsEntryB\x18\x8a\xb5\x18\x14 \x14)\x00\x00\x00\x00\x00\x00\x00\x00\x31\x00\x00\x00\x00\x00@\x8f@\x12\x11\n\x04seed\x18\x0b \x01(\rH\x01\x88\x01\x01\x12\x16\n\x06preset\x18\x0e \x01(\tB\x06\x8a\xb5\x18\x02\x18\x64\x12\x1e\n\x0conly_studies\x18\x0f \x03(\tB\x08\x8a\xb5\x18\x04\x18\x64 2\x12\x1b\n\tonly_arms\x18\x10 \x03(\tB\x08\x8a\xb5\x18\x04\x18\x64 2\x12\x12\n\nrules_only\x18\x11 \x01(\x08\x12\x15\n\x05model\x18\x12 \x01(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12\x1b\n\x0bjudge_model\x18\x13 \x01(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12-\n\x07studies\x18\x14 \x03(\x0b\x32\x14.quizwright.v1.StudyB\x06\x8a\xb5\x18\x02\x10\x01\x12(\n\x04\x61rms\x18\x0c \x03(\x0b\x32\x12.quizwright.v1.ArmB\x06\x8a\xb5\x18\x02\x10\x01\x12\x32\n\tcontrasts\x18\r \x03(\x0b\x32\x17.quizwright.v1.ContrastB\x06\x8a\xb5\x18\x02\x10\x01\x1a.\n\x0cWeightsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\x0e\n\x0c_trial_countB\x07\n\x05_seed\"\xd5\x01\n\x05Study\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07persona\x18\x02 \x01(\t\x12\x0e\n\x06\x63ourse\x18\x03 \x01(\t\x12\x13\n\x0btrial_count\x18\x04 \x01(\x05\x12 \n\x04\x61rms\x18\x05 \x03(\x0b\x32\x12.quizwright.v1.Arm\x12*\n\tcontrasts\x18\x06 \x03(\x0b\x32\x17.quizwright.v1.Contrast\x12\r\n\x05taste\x18\x07 \x03(\t\x12+\n\tpromotion\x18\x08 \x01(\x0b\x32\x18.quizwright.v1.Promotion\"\xe0\x02\n\x03\x41rm\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\'\n\x07\x61\x64\x61pter\x18\x02 \x01(\x0b\x32\x16.quizwright.v1.Adapter\x12\x16\n\x0equestion_count\x18\x03 \x01(\x05\x12*\n\tcomposite\x18\x04 \x01(\x0b\x32\x17.quizwright.v1.Estimate\x12\x36\n\ndimensions\x18\x05 \x03(\x0b\x32\".quizwright.v1.Arm.DimensionsEntry\x12\x31\n\x10\x62readth_weighted\x18\x06 \x01(\x0b\x32\x17.quizwright.v1.Estimate\x12\'\n\x06liking\x18\x07 \x01(\x0b\x32\x17.quizwright.v1.Estimate\x1aJ\n\x0f\x44imensionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12&\n\x05value\x18\x02 \x01(\x0b\x32\x17.quizwright.v1.Estimate:\x02\x38\x01\"q\n\x08\x45stimate\x12\x13\n\x0bsample_size\x18\x01 \x01(\x05\x12\x11\n\x04mean\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x03low\x18\x03 \x01(\x01H\x01\x88\x01\x01\x12\x11\n\x04high\x18\x04 \x01(\x01H\x02\x88\x01\x01\x42\x07\n\x05_meanB\x06\n\x04_lowB\x07\n\x05_high\"\x80\x02\n\x08\x43ontrast\x12\x0b\n\x03\x61rm\x18\x01 \x01(\t\x12\x10\n\x08\x62\x61seline\x18\x02 \x01(\t\x12+\n\ndifference\x18\x03 \x01(\x0b\x32\x17.quizwright.v1.Estimate\x12\x1a\n\rrelative_gain\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12&\n\tcomposite\x18\x05 \x01(\x0b\x32\x13.quizwright.v1.Lead\x12-\n\x10\x62readth_weighted\x18\x06 \x01(\x0b\x32\x13.quizwright.v1.Lead\x12#\n\x06liking\x18\x07 \x01(\x0b\x32\x13.quizwright.v1.LeadB\x10\n\x0e_relative_gain\"T\n\x04Lead\x12%\n\x04gain\x18\x01 \x01(\x0b\x32\x17.quizwright.v1.Estimate\x12%\n\x04wins\x18\x02 \x01(\x0b\x32\x17.quizwright.v1.Estimate\"\xb2\x02\n\x05Trial\x12\x0e\n\x06number\x18\x01 \x01(\x05\x12#\n\x05\x62rief\x18\x02 \x01(\x0b\x32\x14.quizwright.v1.Brief\x12\x36\n\tquestions\x18\x03 \x03(\x0b\x32#.quizwright.v1.Trial.QuestionsEntry\x12\r\n\x05study\x18\x04 \x01(\t\x12\x32\n\x07likings\x18\x05 \x03(\x0b\x32!.quizwright.v1.Trial.LikingsEntry\x1aI\n\x0eQuestionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12&\n\x05value\x18\x02 \x01(\x0b\x32\x17.quizwright.v1.Question:\x02\x38\x01\x1a.\n\x0cLikingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"m\n\x17\x43reateEvaluationRequest\x12\x35\n\nevaluation\x18\x01 \x01(\x0b\x32\x19.quizwright.v1.EvaluationB\x06\x8a\xb5\x18\x02\x08\x01\x12\x1b\n\nrequest_id\x18\x02 \x01(\tB\x07\x8a\xb5\x18\x03\x18\xff\x01\"\"\n\x14GetEvaluationRequest\x12\n\n\x02id\x18\x01 \x01(\t\"k\n\x16ListEvaluationsRequest\x12 \n\tpage_size\x18\x01 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\x00\x00\x12\x1b\n\npage_token\x18\x02 \x01(\tB\x07\x8a\xb5\x18\x03\x18\xc8\x01\x12\x12\n\nprofile_id\x18\x03 \x01(\t\"b\n\x17ListEvaluationsResponse\x12.\n\x0b\x65valuations\x18\x01 \x03(\x0b\x32\x19.quizwright.v1.Evaluation\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"%\n\x17\x43\x61ncelEvaluationRequest\x12\n\n\x02id\x18\x01 \x01(\t\"B\n\x16WatchEvaluationRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x1c\n\x05\x61\x66ter\x18\x02 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\x00\x00\".\n\x15\x44ownloadReportRequest\x12\x15\n\revaluation_id\x18\x01 \x01(\t\"i\n\x11ListTrialsRequest\x12 \n\tpage_size\x18\x01 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\x00\x00\x12\x1b\n\npage_token\x18\x02 \x01(\tB\x07\x8a\xb5\x18\x03\x18\xc8\x01\x12\x15\n\revaluation_id\x18\x03 \x01(\t\"S\n\x12ListTrialsResponse\x12$\n\x06trials\x18\x01 \x03(\x0b\x32\x14.quizwright.v1.Trial\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t2\xed\x04\n\x0eMetricsService\x12U\n\x10\x43reateEvaluation\x12&.quizwright.v1.CreateEvaluationRequest\x1a\x19.quizwright.v1.Evaluation\x12O\n\rGetEvaluation\x12#.quizwright.v1.GetEvaluationRequest\x1a\x19.quizwright.v1.Evaluation\x12`\n\x0fListEvaluations\x12%.quizwright.v1.ListEvaluationsRequest\x1a&.quizwright.v1.ListEvaluationsResponse\x12U\n\x10\x43\x61ncelEvaluation\x12&.quizwright.v1.CancelEvaluationRequest\x1a\x19.quizwright.v1.Evaluation\x12S\n\x0fWatchEvaluation\x12%.quizwright.v1.WatchEvaluationRequest\x1a\x17.quizwright.v1.JobEvent0\x01\x12Q\n\nListTrials\x12 .quizwright.v1.ListTrialsRequest\x1a!.quizwright.v1.ListTrialsResponse\x12R\n\x0e\x44ownloadReport\x12$.quizwright.v1.DownloadReportRequest\x1a\x18.quizwright.v1.FilePiece0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -50,14 +52,24 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_EVALUATION'].fields_by_name['create_time']._serialized_options = b'\212\265\030\002\020\001'
   _globals['_EVALUATION'].fields_by_name['end_time']._loaded_options = None
   _globals['_EVALUATION'].fields_by_name['end_time']._serialized_options = b'\212\265\030\002\020\001'
-  _globals['_EVALUATION'].fields_by_name['profile_id']._loaded_options = None
-  _globals['_EVALUATION'].fields_by_name['profile_id']._serialized_options = b'\212\265\030\002\010\001'
   _globals['_EVALUATION'].fields_by_name['trial_count']._loaded_options = None
   _globals['_EVALUATION'].fields_by_name['trial_count']._serialized_options = b'\212\265\030\022)\000\000\000\000\000\000\360?1\000\000\000\000\000@\237@'
   _globals['_EVALUATION'].fields_by_name['topics']._loaded_options = None
   _globals['_EVALUATION'].fields_by_name['topics']._serialized_options = b'\212\265\030\006\030\364\003 \320\017'
   _globals['_EVALUATION'].fields_by_name['weights']._loaded_options = None
   _globals['_EVALUATION'].fields_by_name['weights']._serialized_options = b'\212\265\030\024 \024)\000\000\000\000\000\000\000\0001\000\000\000\000\000@\217@'
+  _globals['_EVALUATION'].fields_by_name['preset']._loaded_options = None
+  _globals['_EVALUATION'].fields_by_name['preset']._serialized_options = b'\212\265\030\002\030d'
+  _globals['_EVALUATION'].fields_by_name['only_studies']._loaded_options = None
+  _globals['_EVALUATION'].fields_by_name['only_studies']._serialized_options = b'\212\265\030\004\030d 2'
+  _globals['_EVALUATION'].fields_by_name['only_arms']._loaded_options = None
+  _globals['_EVALUATION'].fields_by_name['only_arms']._serialized_options = b'\212\265\030\004\030d 2'
+  _globals['_EVALUATION'].fields_by_name['model']._loaded_options = None
+  _globals['_EVALUATION'].fields_by_name['model']._serialized_options = b'\212\265\030\002\020\001'
+  _globals['_EVALUATION'].fields_by_name['judge_model']._loaded_options = None
+  _globals['_EVALUATION'].fields_by_name['judge_model']._serialized_options = b'\212\265\030\002\020\001'
+  _globals['_EVALUATION'].fields_by_name['studies']._loaded_options = None
+  _globals['_EVALUATION'].fields_by_name['studies']._serialized_options = b'\212\265\030\002\020\001'
   _globals['_EVALUATION'].fields_by_name['arms']._loaded_options = None
   _globals['_EVALUATION'].fields_by_name['arms']._serialized_options = b'\212\265\030\002\020\001'
   _globals['_EVALUATION'].fields_by_name['contrasts']._loaded_options = None
@@ -66,6 +78,8 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_ARM_DIMENSIONSENTRY']._serialized_options = b'8\001'
   _globals['_TRIAL_QUESTIONSENTRY']._loaded_options = None
   _globals['_TRIAL_QUESTIONSENTRY']._serialized_options = b'8\001'
+  _globals['_TRIAL_LIKINGSENTRY']._loaded_options = None
+  _globals['_TRIAL_LIKINGSENTRY']._serialized_options = b'8\001'
   _globals['_CREATEEVALUATIONREQUEST'].fields_by_name['evaluation']._loaded_options = None
   _globals['_CREATEEVALUATIONREQUEST'].fields_by_name['evaluation']._serialized_options = b'\212\265\030\002\010\001'
   _globals['_CREATEEVALUATIONREQUEST'].fields_by_name['request_id']._loaded_options = None
@@ -80,38 +94,46 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LISTTRIALSREQUEST'].fields_by_name['page_size']._serialized_options = b'\212\265\030\t)\000\000\000\000\000\000\000\000'
   _globals['_LISTTRIALSREQUEST'].fields_by_name['page_token']._loaded_options = None
   _globals['_LISTTRIALSREQUEST'].fields_by_name['page_token']._serialized_options = b'\212\265\030\003\030\310\001'
-  _globals['_EVALUATION']._serialized_start=189
-  _globals['_EVALUATION']._serialized_end=830
-  _globals['_EVALUATION_WEIGHTSENTRY']._serialized_start=759
-  _globals['_EVALUATION_WEIGHTSENTRY']._serialized_end=805
-  _globals['_ARM']._serialized_start=833
-  _globals['_ARM']._serialized_end=1093
-  _globals['_ARM_DIMENSIONSENTRY']._serialized_start=1019
-  _globals['_ARM_DIMENSIONSENTRY']._serialized_end=1093
-  _globals['_ESTIMATE']._serialized_start=1095
-  _globals['_ESTIMATE']._serialized_end=1208
-  _globals['_CONTRAST']._serialized_start=1211
-  _globals['_CONTRAST']._serialized_end=1343
-  _globals['_TRIAL']._serialized_start=1346
-  _globals['_TRIAL']._serialized_end=1537
-  _globals['_TRIAL_QUESTIONSENTRY']._serialized_start=1464
-  _globals['_TRIAL_QUESTIONSENTRY']._serialized_end=1537
-  _globals['_CREATEEVALUATIONREQUEST']._serialized_start=1539
-  _globals['_CREATEEVALUATIONREQUEST']._serialized_end=1648
-  _globals['_GETEVALUATIONREQUEST']._serialized_start=1650
-  _globals['_GETEVALUATIONREQUEST']._serialized_end=1684
-  _globals['_LISTEVALUATIONSREQUEST']._serialized_start=1686
-  _globals['_LISTEVALUATIONSREQUEST']._serialized_end=1793
-  _globals['_LISTEVALUATIONSRESPONSE']._serialized_start=1795
-  _globals['_LISTEVALUATIONSRESPONSE']._serialized_end=1893
-  _globals['_CANCELEVALUATIONREQUEST']._serialized_start=1895
-  _globals['_CANCELEVALUATIONREQUEST']._serialized_end=1932
-  _globals['_WATCHEVALUATIONREQUEST']._serialized_start=1934
-  _globals['_WATCHEVALUATIONREQUEST']._serialized_end=2000
-  _globals['_LISTTRIALSREQUEST']._serialized_start=2002
-  _globals['_LISTTRIALSREQUEST']._serialized_end=2107
-  _globals['_LISTTRIALSRESPONSE']._serialized_start=2109
-  _globals['_LISTTRIALSRESPONSE']._serialized_end=2192
-  _globals['_METRICSSERVICE']._serialized_start=2195
-  _globals['_METRICSSERVICE']._serialized_end=2732
+  _globals['_EVALUATION']._serialized_start=245
+  _globals['_EVALUATION']._serialized_end=1082
+  _globals['_EVALUATION_WEIGHTSENTRY']._serialized_start=1011
+  _globals['_EVALUATION_WEIGHTSENTRY']._serialized_end=1057
+  _globals['_STUDY']._serialized_start=1085
+  _globals['_STUDY']._serialized_end=1298
+  _globals['_ARM']._serialized_start=1301
+  _globals['_ARM']._serialized_end=1653
+  _globals['_ARM_DIMENSIONSENTRY']._serialized_start=1579
+  _globals['_ARM_DIMENSIONSENTRY']._serialized_end=1653
+  _globals['_ESTIMATE']._serialized_start=1655
+  _globals['_ESTIMATE']._serialized_end=1768
+  _globals['_CONTRAST']._serialized_start=1771
+  _globals['_CONTRAST']._serialized_end=2027
+  _globals['_LEAD']._serialized_start=2029
+  _globals['_LEAD']._serialized_end=2113
+  _globals['_TRIAL']._serialized_start=2116
+  _globals['_TRIAL']._serialized_end=2422
+  _globals['_TRIAL_QUESTIONSENTRY']._serialized_start=2301
+  _globals['_TRIAL_QUESTIONSENTRY']._serialized_end=2374
+  _globals['_TRIAL_LIKINGSENTRY']._serialized_start=2376
+  _globals['_TRIAL_LIKINGSENTRY']._serialized_end=2422
+  _globals['_CREATEEVALUATIONREQUEST']._serialized_start=2424
+  _globals['_CREATEEVALUATIONREQUEST']._serialized_end=2533
+  _globals['_GETEVALUATIONREQUEST']._serialized_start=2535
+  _globals['_GETEVALUATIONREQUEST']._serialized_end=2569
+  _globals['_LISTEVALUATIONSREQUEST']._serialized_start=2571
+  _globals['_LISTEVALUATIONSREQUEST']._serialized_end=2678
+  _globals['_LISTEVALUATIONSRESPONSE']._serialized_start=2680
+  _globals['_LISTEVALUATIONSRESPONSE']._serialized_end=2778
+  _globals['_CANCELEVALUATIONREQUEST']._serialized_start=2780
+  _globals['_CANCELEVALUATIONREQUEST']._serialized_end=2817
+  _globals['_WATCHEVALUATIONREQUEST']._serialized_start=2819
+  _globals['_WATCHEVALUATIONREQUEST']._serialized_end=2885
+  _globals['_DOWNLOADREPORTREQUEST']._serialized_start=2887
+  _globals['_DOWNLOADREPORTREQUEST']._serialized_end=2933
+  _globals['_LISTTRIALSREQUEST']._serialized_start=2935
+  _globals['_LISTTRIALSREQUEST']._serialized_end=3040
+  _globals['_LISTTRIALSRESPONSE']._serialized_start=3042
+  _globals['_LISTTRIALSRESPONSE']._serialized_end=3125
+  _globals['_METRICSSERVICE']._serialized_start=3128
+  _globals['_METRICSSERVICE']._serialized_end=3749
 # @@protoc_insertion_point(module_scope)

@@ -11,6 +11,7 @@ from google.protobuf.internal import containers as _containers
 from quizwright.v1 import job_pb2 as _job_pb2
 from quizwright.v1 import model_pb2 as _model_pb2
 from quizwright.v1 import question_pb2 as _question_pb2
+from quizwright.v1 import training_pb2 as _training_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -24,7 +25,9 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class Evaluation(_message.Message):
-    """A job of paired trials: in each, every arm writes for the same brief with the same seed."""
+    """A job of paired trials: in each, every arm writes for the same brief with the same seed.
+    Needs a profile or a preset.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -59,6 +62,13 @@ class Evaluation(_message.Message):
     TOPICS_FIELD_NUMBER: _builtins.int
     WEIGHTS_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
+    PRESET_FIELD_NUMBER: _builtins.int
+    ONLY_STUDIES_FIELD_NUMBER: _builtins.int
+    ONLY_ARMS_FIELD_NUMBER: _builtins.int
+    RULES_ONLY_FIELD_NUMBER: _builtins.int
+    MODEL_FIELD_NUMBER: _builtins.int
+    JUDGE_MODEL_FIELD_NUMBER: _builtins.int
+    STUDIES_FIELD_NUMBER: _builtins.int
     ARMS_FIELD_NUMBER: _builtins.int
     CONTRASTS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
@@ -67,9 +77,16 @@ class Evaluation(_message.Message):
     """Why the job failed, or last went back to the queue."""
     profile_id: _builtins.str
     trial_count: _builtins.int
-    """20 if left out."""
+    """For each study. If left out, what the preset says, or 20."""
     seed: _builtins.int
     """Random if left out."""
+    preset: _builtins.str
+    """An experiment with personas in the teacher's place, such as "alignment" or "personalisation"."""
+    rules_only: _builtins.bool
+    """No model checks the keys in a trial, which is several times as quick."""
+    model: _builtins.str
+    """The model that writes."""
+    judge_model: _builtins.str
     @_builtins.property
     def progress(self) -> _job_pb2.Progress: ...
     @_builtins.property
@@ -78,15 +95,27 @@ class Evaluation(_message.Message):
     def end_time(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
     def topics(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The pool that briefs are drawn from. Left out, the profile's own, which training has seen."""
+        """With a profile, the pool that briefs are drawn from. Left out, the profile's own, which training has seen."""
 
     @_builtins.property
     def weights(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
         """The weight of each rubric dimension in the composite. One that is left out weighs 1."""
 
     @_builtins.property
+    def only_studies(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Only these of the preset's studies."""
+
+    @_builtins.property
+    def only_arms(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Only these of the preset's arms."""
+
+    @_builtins.property
+    def studies(self) -> _containers.RepeatedCompositeFieldContainer[Global___Study]:
+        """Empty for a profile's evaluation."""
+
+    @_builtins.property
     def arms(self) -> _containers.RepeatedCompositeFieldContainer[Global___Arm]:
-        """"base", "sft" and "sft+dpo". Their figures are set when the job succeeds."""
+        """Their figures are over all studies, and are set when the job succeeds."""
 
     @_builtins.property
     def contrasts(self) -> _containers.RepeatedCompositeFieldContainer[Global___Contrast]:
@@ -106,12 +135,19 @@ class Evaluation(_message.Message):
         topics: _abc.Iterable[_builtins.str] | None = ...,
         weights: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
         seed: _builtins.int | None = ...,
+        preset: _builtins.str = ...,
+        only_studies: _abc.Iterable[_builtins.str] | None = ...,
+        only_arms: _abc.Iterable[_builtins.str] | None = ...,
+        rules_only: _builtins.bool = ...,
+        model: _builtins.str = ...,
+        judge_model: _builtins.str = ...,
+        studies: _abc.Iterable[Global___Study] | None = ...,
         arms: _abc.Iterable[Global___Arm] | None = ...,
         contrasts: _abc.Iterable[Global___Contrast] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "_trial_count", b"_trial_count", "create_time", b"create_time", "end_time", b"end_time", "progress", b"progress", "seed", b"seed", "trial_count", b"trial_count"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "_trial_count", b"_trial_count", "arms", b"arms", "contrasts", b"contrasts", "create_time", b"create_time", "end_time", b"end_time", "error", b"error", "id", b"id", "profile_id", b"profile_id", "progress", b"progress", "seed", b"seed", "state", b"state", "topics", b"topics", "trial_count", b"trial_count", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "_trial_count", b"_trial_count", "arms", b"arms", "contrasts", b"contrasts", "create_time", b"create_time", "end_time", b"end_time", "error", b"error", "id", b"id", "judge_model", b"judge_model", "model", b"model", "only_arms", b"only_arms", "only_studies", b"only_studies", "preset", b"preset", "profile_id", b"profile_id", "progress", b"progress", "rules_only", b"rules_only", "seed", b"seed", "state", b"state", "studies", b"studies", "topics", b"topics", "trial_count", b"trial_count", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
     _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
@@ -123,6 +159,56 @@ class Evaluation(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__trial_count) -> _WhichOneofReturnType__trial_count | None: ...
 
 Global___Evaluation: _TypeAlias = Evaluation  # noqa: Y015
+
+@_typing.final
+class Study(_message.Message):
+    """The trials of one persona in one course."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    PERSONA_FIELD_NUMBER: _builtins.int
+    COURSE_FIELD_NUMBER: _builtins.int
+    TRIAL_COUNT_FIELD_NUMBER: _builtins.int
+    ARMS_FIELD_NUMBER: _builtins.int
+    CONTRASTS_FIELD_NUMBER: _builtins.int
+    TASTE_FIELD_NUMBER: _builtins.int
+    PROMOTION_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    persona: _builtins.str
+    course: _builtins.str
+    trial_count: _builtins.int
+    @_builtins.property
+    def arms(self) -> _containers.RepeatedCompositeFieldContainer[Global___Arm]: ...
+    @_builtins.property
+    def contrasts(self) -> _containers.RepeatedCompositeFieldContainer[Global___Contrast]: ...
+    @_builtins.property
+    def taste(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What the taste model made of the persona's choices."""
+
+    @_builtins.property
+    def promotion(self) -> _training_pb2.Promotion:
+        """What became of the default recipe's adapter."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        persona: _builtins.str = ...,
+        course: _builtins.str = ...,
+        trial_count: _builtins.int = ...,
+        arms: _abc.Iterable[Global___Arm] | None = ...,
+        contrasts: _abc.Iterable[Global___Contrast] | None = ...,
+        taste: _abc.Iterable[_builtins.str] | None = ...,
+        promotion: _training_pb2.Promotion | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["promotion", b"promotion"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arms", b"arms", "contrasts", b"contrasts", "course", b"course", "name", b"name", "persona", b"persona", "promotion", b"promotion", "taste", b"taste", "trial_count", b"trial_count"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Study: _TypeAlias = Study  # noqa: Y015
 
 @_typing.final
 class Arm(_message.Message):
@@ -156,6 +242,8 @@ class Arm(_message.Message):
     QUESTION_COUNT_FIELD_NUMBER: _builtins.int
     COMPOSITE_FIELD_NUMBER: _builtins.int
     DIMENSIONS_FIELD_NUMBER: _builtins.int
+    BREADTH_WEIGHTED_FIELD_NUMBER: _builtins.int
+    LIKING_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     question_count: _builtins.int
     """In how many trials it wrote a usable question."""
@@ -167,6 +255,14 @@ class Arm(_message.Message):
     def composite(self) -> Global___Estimate: ...
     @_builtins.property
     def dimensions(self) -> _containers.MessageMap[_builtins.str, Global___Estimate]: ...
+    @_builtins.property
+    def breadth_weighted(self) -> Global___Estimate:
+        """The composite in which conceptual breadth weighs as much as the other dimensions together."""
+
+    @_builtins.property
+    def liking(self) -> Global___Estimate:
+        """The persona's score, from 1 to 5."""
+
     def __init__(
         self,
         *,
@@ -175,10 +271,12 @@ class Arm(_message.Message):
         question_count: _builtins.int = ...,
         composite: Global___Estimate | None = ...,
         dimensions: _abc.Mapping[_builtins.str, Global___Estimate] | None = ...,
+        breadth_weighted: Global___Estimate | None = ...,
+        liking: Global___Estimate | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["adapter", b"adapter", "composite", b"composite"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["adapter", b"adapter", "breadth_weighted", b"breadth_weighted", "composite", b"composite", "liking", b"liking"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["adapter", b"adapter", "composite", b"composite", "dimensions", b"dimensions", "name", b"name", "question_count", b"question_count"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["adapter", b"adapter", "breadth_weighted", b"breadth_weighted", "composite", b"composite", "dimensions", b"dimensions", "liking", b"liking", "name", b"name", "question_count", b"question_count"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -186,7 +284,7 @@ Global___Arm: _TypeAlias = Arm  # noqa: Y015
 
 @_typing.final
 class Estimate(_message.Message):
-    """A mean, with its 95% Student's t interval."""
+    """A mean, with its 95% interval from a bootstrap over topics."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -229,7 +327,7 @@ Global___Estimate: _TypeAlias = Estimate  # noqa: Y015
 
 @_typing.final
 class Contrast(_message.Message):
-    """How one arm's composite differs from another's, over the trials where both were scored."""
+    """How one arm differs from another."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -237,12 +335,23 @@ class Contrast(_message.Message):
     BASELINE_FIELD_NUMBER: _builtins.int
     DIFFERENCE_FIELD_NUMBER: _builtins.int
     RELATIVE_GAIN_FIELD_NUMBER: _builtins.int
+    COMPOSITE_FIELD_NUMBER: _builtins.int
+    BREADTH_WEIGHTED_FIELD_NUMBER: _builtins.int
+    LIKING_FIELD_NUMBER: _builtins.int
     arm: _builtins.str
     baseline: _builtins.str
     relative_gain: _builtins.float
     """The mean difference as a share of the baseline's mean."""
     @_builtins.property
-    def difference(self) -> Global___Estimate: ...
+    def difference(self) -> Global___Estimate:
+        """In the composite, over the trials where both were scored."""
+
+    @_builtins.property
+    def composite(self) -> Global___Lead: ...
+    @_builtins.property
+    def breadth_weighted(self) -> Global___Lead: ...
+    @_builtins.property
+    def liking(self) -> Global___Lead: ...
     def __init__(
         self,
         *,
@@ -250,16 +359,49 @@ class Contrast(_message.Message):
         baseline: _builtins.str = ...,
         difference: Global___Estimate | None = ...,
         relative_gain: _builtins.float | None = ...,
+        composite: Global___Lead | None = ...,
+        breadth_weighted: Global___Lead | None = ...,
+        liking: Global___Lead | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_relative_gain", b"_relative_gain", "difference", b"difference", "relative_gain", b"relative_gain"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_relative_gain", b"_relative_gain", "breadth_weighted", b"breadth_weighted", "composite", b"composite", "difference", b"difference", "liking", b"liking", "relative_gain", b"relative_gain"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_relative_gain", b"_relative_gain", "arm", b"arm", "baseline", b"baseline", "difference", b"difference", "relative_gain", b"relative_gain"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_relative_gain", b"_relative_gain", "arm", b"arm", "baseline", b"baseline", "breadth_weighted", b"breadth_weighted", "composite", b"composite", "difference", b"difference", "liking", b"liking", "relative_gain", b"relative_gain"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__relative_gain: _TypeAlias = _typing.Literal["relative_gain"]  # noqa: Y015
     _WhichOneofArgType__relative_gain: _TypeAlias = _typing.Literal["_relative_gain", b"_relative_gain"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__relative_gain) -> _WhichOneofReturnType__relative_gain | None: ...
 
 Global___Contrast: _TypeAlias = Contrast  # noqa: Y015
+
+@_typing.final
+class Lead(_message.Message):
+    """How far an arm is ahead of its baseline on one measure."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GAIN_FIELD_NUMBER: _builtins.int
+    WINS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def gain(self) -> Global___Estimate:
+        """As a share of the baseline's mean, over the trials where both were scored."""
+
+    @_builtins.property
+    def wins(self) -> Global___Estimate:
+        """The share of trials that it won. Ties count half, and writing no question loses."""
+
+    def __init__(
+        self,
+        *,
+        gain: Global___Estimate | None = ...,
+        wins: Global___Estimate | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["gain", b"gain", "wins", b"wins"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["gain", b"gain", "wins", b"wins"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Lead: _TypeAlias = Lead  # noqa: Y015
 
 @_typing.final
 class Trial(_message.Message):
@@ -286,16 +428,44 @@ class Trial(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class LikingsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     NUMBER_FIELD_NUMBER: _builtins.int
     BRIEF_FIELD_NUMBER: _builtins.int
     QUESTIONS_FIELD_NUMBER: _builtins.int
+    STUDY_FIELD_NUMBER: _builtins.int
+    LIKINGS_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     """Counts from 1."""
+    study: _builtins.str
+    """Empty in a profile's evaluation."""
     @_builtins.property
     def brief(self) -> _question_pb2.Brief: ...
     @_builtins.property
     def questions(self) -> _containers.MessageMap[_builtins.str, _question_pb2.Question]:
         """By arm. An arm that wrote no usable question is missing."""
+
+    @_builtins.property
+    def likings(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
+        """By arm: the persona's score, from 1 to 5."""
 
     def __init__(
         self,
@@ -303,10 +473,12 @@ class Trial(_message.Message):
         number: _builtins.int = ...,
         brief: _question_pb2.Brief | None = ...,
         questions: _abc.Mapping[_builtins.str, _question_pb2.Question] | None = ...,
+        study: _builtins.str = ...,
+        likings: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "number", b"number", "questions", b"questions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "likings", b"likings", "number", b"number", "questions", b"questions", "study", b"study"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -448,6 +620,25 @@ class WatchEvaluationRequest(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___WatchEvaluationRequest: _TypeAlias = WatchEvaluationRequest  # noqa: Y015
+
+@_typing.final
+class DownloadReportRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    EVALUATION_ID_FIELD_NUMBER: _builtins.int
+    evaluation_id: _builtins.str
+    def __init__(
+        self,
+        *,
+        evaluation_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["evaluation_id", b"evaluation_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DownloadReportRequest: _TypeAlias = DownloadReportRequest  # noqa: Y015
 
 @_typing.final
 class ListTrialsRequest(_message.Message):

@@ -3,6 +3,7 @@
 import grpc
 import warnings
 
+from quizwright.v1 import file_pb2 as quizwright_dot_v1_dot_file__pb2
 from quizwright.v1 import job_pb2 as quizwright_dot_v1_dot_job__pb2
 from quizwright.v1 import metrics_pb2 as quizwright_dot_v1_dot_metrics__pb2
 
@@ -66,6 +67,11 @@ class MetricsServiceStub:
                 request_serializer=quizwright_dot_v1_dot_metrics__pb2.ListTrialsRequest.SerializeToString,
                 response_deserializer=quizwright_dot_v1_dot_metrics__pb2.ListTrialsResponse.FromString,
                 _registered_method=True)
+        self.DownloadReport = channel.unary_stream(
+                '/quizwright.v1.MetricsService/DownloadReport',
+                request_serializer=quizwright_dot_v1_dot_metrics__pb2.DownloadReportRequest.SerializeToString,
+                response_deserializer=quizwright_dot_v1_dot_file__pb2.FilePiece.FromString,
+                _registered_method=True)
 
 
 class MetricsServiceServicer:
@@ -73,7 +79,7 @@ class MetricsServiceServicer:
     """
 
     def CreateEvaluation(self, request, context):
-        """Starts comparing the base model with a profile's newest SFT and SFT+DPO adapters.
+        """Starts a preset's experiment, or comparing the base model with a profile's newest SFT and SFT+DPO adapters.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -114,6 +120,13 @@ class MetricsServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def DownloadReport(self, request, context):
+        """Downloads the report of an evaluation that has succeeded, as one HTML file.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_MetricsServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -146,6 +159,11 @@ def add_MetricsServiceServicer_to_server(servicer, server):
                     servicer.ListTrials,
                     request_deserializer=quizwright_dot_v1_dot_metrics__pb2.ListTrialsRequest.FromString,
                     response_serializer=quizwright_dot_v1_dot_metrics__pb2.ListTrialsResponse.SerializeToString,
+            ),
+            'DownloadReport': grpc.unary_stream_rpc_method_handler(
+                    servicer.DownloadReport,
+                    request_deserializer=quizwright_dot_v1_dot_metrics__pb2.DownloadReportRequest.FromString,
+                    response_serializer=quizwright_dot_v1_dot_file__pb2.FilePiece.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -311,6 +329,33 @@ class MetricsService:
             '/quizwright.v1.MetricsService/ListTrials',
             quizwright_dot_v1_dot_metrics__pb2.ListTrialsRequest.SerializeToString,
             quizwright_dot_v1_dot_metrics__pb2.ListTrialsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DownloadReport(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/quizwright.v1.MetricsService/DownloadReport',
+            quizwright_dot_v1_dot_metrics__pb2.DownloadReportRequest.SerializeToString,
+            quizwright_dot_v1_dot_file__pb2.FilePiece.FromString,
             options,
             channel_credentials,
             insecure,

@@ -5,6 +5,7 @@ isort:skip_file
 
 from collections import abc as _abc
 from grpc import aio as _aio
+from quizwright.v1 import file_pb2 as _file_pb2
 from quizwright.v1 import job_pb2 as _job_pb2
 from quizwright.v1 import metrics_pb2 as _metrics_pb2
 import abc as _abc_1
@@ -18,7 +19,7 @@ class MetricsServiceStub:
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     CreateEvaluation: _aio.UnaryUnaryMultiCallable[_metrics_pb2.CreateEvaluationRequest, _metrics_pb2.Evaluation]
-    """Starts comparing the base model with a profile's newest SFT and SFT+DPO adapters."""
+    """Starts a preset's experiment, or comparing the base model with a profile's newest SFT and SFT+DPO adapters."""
     GetEvaluation: _aio.UnaryUnaryMultiCallable[_metrics_pb2.GetEvaluationRequest, _metrics_pb2.Evaluation]
     """Gets an evaluation, with its results so far."""
     ListEvaluations: _aio.UnaryUnaryMultiCallable[_metrics_pb2.ListEvaluationsRequest, _metrics_pb2.ListEvaluationsResponse]
@@ -29,6 +30,8 @@ class MetricsServiceStub:
     """Streams the events of an evaluation until it ends."""
     ListTrials: _aio.UnaryUnaryMultiCallable[_metrics_pb2.ListTrialsRequest, _metrics_pb2.ListTrialsResponse]
     """Lists an evaluation's finished trials, newest first."""
+    DownloadReport: _aio.UnaryStreamMultiCallable[_metrics_pb2.DownloadReportRequest, _file_pb2.FilePiece]
+    """Downloads the report of an evaluation that has succeeded, as one HTML file."""
 
 class MetricsServiceServicer(metaclass=_abc_1.ABCMeta):
     """Measures what training changed."""
@@ -39,7 +42,7 @@ class MetricsServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _metrics_pb2.CreateEvaluationRequest,
         context: _aio.ServicerContext[_metrics_pb2.CreateEvaluationRequest, _abc.Awaitable[_metrics_pb2.Evaluation]],
     ) -> _abc.Awaitable[_metrics_pb2.Evaluation]:
-        """Starts comparing the base model with a profile's newest SFT and SFT+DPO adapters."""
+        """Starts a preset's experiment, or comparing the base model with a profile's newest SFT and SFT+DPO adapters."""
 
     @_abc_1.abstractmethod
     def GetEvaluation(
@@ -80,5 +83,13 @@ class MetricsServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _aio.ServicerContext[_metrics_pb2.ListTrialsRequest, _abc.Awaitable[_metrics_pb2.ListTrialsResponse]],
     ) -> _abc.Awaitable[_metrics_pb2.ListTrialsResponse]:
         """Lists an evaluation's finished trials, newest first."""
+
+    @_abc_1.abstractmethod
+    def DownloadReport(
+        self,
+        request: _metrics_pb2.DownloadReportRequest,
+        context: _aio.ServicerContext[_metrics_pb2.DownloadReportRequest, _abc.AsyncIterator[_file_pb2.FilePiece]],
+    ) -> _abc.AsyncIterator[_file_pb2.FilePiece]:
+        """Downloads the report of an evaluation that has succeeded, as one HTML file."""
 
 def add_MetricsServiceServicer_to_server(servicer: MetricsServiceServicer, server: _aio.Server) -> None: ...

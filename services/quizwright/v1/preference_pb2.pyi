@@ -11,6 +11,7 @@ from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from quizwright.v1 import model_pb2 as _model_pb2
 from quizwright.v1 import question_pb2 as _question_pb2
+from quizwright.v1 import style_pb2 as _style_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -28,6 +29,29 @@ class Profile(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    class _PairSource:
+        ValueType = _typing.NewType("ValueType", _builtins.int)
+        V: _TypeAlias = ValueType  # noqa: Y015
+
+    class _PairSourceEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[Profile._PairSource.ValueType], _builtins.type):
+        DESCRIPTOR: _descriptor.EnumDescriptor
+        PAIR_SOURCE_UNSPECIFIED: Profile._PairSource.ValueType  # 0
+        MIXED: Profile._PairSource.ValueType  # 1
+        """Contrasting pairs on the profile's topics when one is ready, and from the starter library otherwise."""
+        STARTERS: Profile._PairSource.ValueType  # 2
+        """The starter library alone, for as long as it lasts."""
+        SAMPLED: Profile._PairSource.ValueType  # 3
+        """Two plain samples for a topic, as in the alignment paper. The teacher waits for them."""
+
+    class PairSource(_PairSource, metaclass=_PairSourceEnumTypeWrapper): ...
+    PAIR_SOURCE_UNSPECIFIED: Profile.PairSource.ValueType  # 0
+    MIXED: Profile.PairSource.ValueType  # 1
+    """Contrasting pairs on the profile's topics when one is ready, and from the starter library otherwise."""
+    STARTERS: Profile.PairSource.ValueType  # 2
+    """The starter library alone, for as long as it lasts."""
+    SAMPLED: Profile.PairSource.ValueType  # 3
+    """Two plain samples for a topic, as in the alignment paper. The teacher waits for them."""
+
     ID_FIELD_NUMBER: _builtins.int
     DISPLAY_NAME_FIELD_NUMBER: _builtins.int
     SUBJECT_FIELD_NUMBER: _builtins.int
@@ -39,6 +63,7 @@ class Profile(_message.Message):
     ACTIVE_VERSION_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
     NEEDS_TRAINING_FIELD_NUMBER: _builtins.int
+    PAIR_SOURCE_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     display_name: _builtins.str
     subject: _builtins.str
@@ -51,6 +76,8 @@ class Profile(_message.Message):
     """The number of the adapter version in use, or 0."""
     needs_training: _builtins.bool
     """It has choices, and they are not those that its newest adapter learnt from."""
+    pair_source: Global___Profile.PairSource.ValueType
+    """MIXED if left out."""
     @_builtins.property
     def topics(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What the pairs are about, in turn. Without topics they are about the subject."""
@@ -75,10 +102,11 @@ class Profile(_message.Message):
         active_version: _builtins.int = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
         needs_training: _builtins.bool = ...,
+        pair_source: Global___Profile.PairSource.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_choice_target", b"_choice_target", "active_adapter", b"active_adapter", "choice_target", b"choice_target", "create_time", b"create_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_choice_target", b"_choice_target", "active_adapter", b"active_adapter", "active_version", b"active_version", "choice_count", b"choice_count", "choice_target", b"choice_target", "create_time", b"create_time", "display_name", b"display_name", "grade", b"grade", "id", b"id", "needs_training", b"needs_training", "subject", b"subject", "topics", b"topics"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_choice_target", b"_choice_target", "active_adapter", b"active_adapter", "active_version", b"active_version", "choice_count", b"choice_count", "choice_target", b"choice_target", "create_time", b"create_time", "display_name", b"display_name", "grade", b"grade", "id", b"id", "needs_training", b"needs_training", "pair_source", b"pair_source", "subject", b"subject", "topics", b"topics"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__choice_target: _TypeAlias = _typing.Literal["choice_target"]  # noqa: Y015
     _WhichOneofArgType__choice_target: _TypeAlias = _typing.Literal["_choice_target", b"_choice_target"]  # noqa: Y015
@@ -119,10 +147,13 @@ class Pair(_message.Message):
     A_FIELD_NUMBER: _builtins.int
     B_FIELD_NUMBER: _builtins.int
     VERDICT_FIELD_NUMBER: _builtins.int
+    STARTER_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     profile_id: _builtins.str
     verdict: Global___Pair.Verdict.ValueType
     """Absent until a choice is made."""
+    starter: _builtins.bool
+    """It is from the starter library, which a model wrote, and may be on another subject than the profile's."""
     @_builtins.property
     def brief(self) -> _question_pb2.Brief: ...
     @_builtins.property
@@ -138,10 +169,11 @@ class Pair(_message.Message):
         a: _question_pb2.Question | None = ...,
         b: _question_pb2.Question | None = ...,
         verdict: Global___Pair.Verdict.ValueType | None = ...,
+        starter: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_verdict", b"_verdict", "a", b"a", "b", b"b", "brief", b"brief", "verdict", b"verdict"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_verdict", b"_verdict", "a", b"a", "b", b"b", "brief", b"brief", "id", b"id", "profile_id", b"profile_id", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_verdict", b"_verdict", "a", b"a", "b", b"b", "brief", b"brief", "id", b"id", "profile_id", b"profile_id", "starter", b"starter", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__verdict: _TypeAlias = _typing.Literal["verdict"]  # noqa: Y015
     _WhichOneofArgType__verdict: _TypeAlias = _typing.Literal["_verdict", b"_verdict"]  # noqa: Y015
@@ -159,7 +191,10 @@ class Comparison(_message.Message):
     BRIEF_FIELD_NUMBER: _builtins.int
     CHOSEN_FIELD_NUMBER: _builtins.int
     REJECTED_FIELD_NUMBER: _builtins.int
+    CONTRAST_ONLY_FIELD_NUMBER: _builtins.int
     pair_id: _builtins.str
+    contrast_only: _builtins.bool
+    """The chosen side is only the lesser evil: DPO learns from the pair, and SFT does not imitate it."""
     @_builtins.property
     def brief(self) -> _question_pb2.Brief: ...
     @_builtins.property
@@ -173,14 +208,134 @@ class Comparison(_message.Message):
         brief: _question_pb2.Brief | None = ...,
         chosen: _question_pb2.Question | None = ...,
         rejected: _question_pb2.Question | None = ...,
+        contrast_only: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "chosen", b"chosen", "rejected", b"rejected"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "chosen", b"chosen", "pair_id", b"pair_id", "rejected", b"rejected"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "chosen", b"chosen", "contrast_only", b"contrast_only", "pair_id", b"pair_id", "rejected", b"rejected"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Comparison: _TypeAlias = Comparison  # noqa: Y015
+
+@_typing.final
+class Taste(_message.Message):
+    """What a profile's choices show."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CHOICE_COUNT_FIELD_NUMBER: _builtins.int
+    LEANINGS_FIELD_NUMBER: _builtins.int
+    SUMMARY_FIELD_NUMBER: _builtins.int
+    STYLE_FIELD_NUMBER: _builtins.int
+    choice_count: _builtins.int
+    """How many choices and ties it rests on."""
+    @_builtins.property
+    def leanings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Leaning]:
+        """One for each feature, surest first."""
+
+    @_builtins.property
+    def summary(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The leanings that are sure enough to act on, in a sentence each."""
+
+    @_builtins.property
+    def style(self) -> _style_pb2.Style:
+        """What the profile's questions are steered by."""
+
+    def __init__(
+        self,
+        *,
+        choice_count: _builtins.int = ...,
+        leanings: _abc.Iterable[Global___Leaning] | None = ...,
+        summary: _abc.Iterable[_builtins.str] | None = ...,
+        style: _style_pb2.Style | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["style", b"style"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["choice_count", b"choice_count", "leanings", b"leanings", "style", b"style", "summary", b"summary"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Taste: _TypeAlias = Taste  # noqa: Y015
+
+@_typing.final
+class Leaning(_message.Message):
+    """How a feature of a question sways a teacher."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FEATURE_FIELD_NUMBER: _builtins.int
+    PREFERENCE_FIELD_NUMBER: _builtins.int
+    WEIGHT_FIELD_NUMBER: _builtins.int
+    CERTAINTY_FIELD_NUMBER: _builtins.int
+    feature: _builtins.str
+    preference: _builtins.str
+    """What the teacher seems to prefer, such as "short questions"."""
+    weight: _builtins.float
+    """What the feature adds to the log-odds of being chosen: the posterior's mean."""
+    certainty: _builtins.float
+    """The probability that the weight has the right sign, from 0.5 to 1."""
+    def __init__(
+        self,
+        *,
+        feature: _builtins.str = ...,
+        preference: _builtins.str = ...,
+        weight: _builtins.float = ...,
+        certainty: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["certainty", b"certainty", "feature", b"feature", "preference", b"preference", "weight", b"weight"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Leaning: _TypeAlias = Leaning  # noqa: Y015
+
+@_typing.final
+class GetTasteRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PROFILE_ID_FIELD_NUMBER: _builtins.int
+    FIRST_CHOICES_FIELD_NUMBER: _builtins.int
+    profile_id: _builtins.str
+    first_choices: _builtins.int
+    """The taste as it stood after this many choices and ties. All of them if left out."""
+    def __init__(
+        self,
+        *,
+        profile_id: _builtins.str = ...,
+        first_choices: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["first_choices", b"first_choices", "profile_id", b"profile_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetTasteRequest: _TypeAlias = GetTasteRequest  # noqa: Y015
+
+@_typing.final
+class AddChoicesRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PROFILE_ID_FIELD_NUMBER: _builtins.int
+    COMPARISONS_FIELD_NUMBER: _builtins.int
+    profile_id: _builtins.str
+    @_builtins.property
+    def comparisons(self) -> _containers.RepeatedCompositeFieldContainer[Global___Comparison]: ...
+    def __init__(
+        self,
+        *,
+        profile_id: _builtins.str = ...,
+        comparisons: _abc.Iterable[Global___Comparison] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["comparisons", b"comparisons", "profile_id", b"profile_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AddChoicesRequest: _TypeAlias = AddChoicesRequest  # noqa: Y015
 
 @_typing.final
 class CreateProfileRequest(_message.Message):
@@ -421,15 +576,23 @@ class ListComparisonsRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     PROFILE_ID_FIELD_NUMBER: _builtins.int
+    BY_TASTE_FIELD_NUMBER: _builtins.int
+    LABELLED_COUNT_FIELD_NUMBER: _builtins.int
     profile_id: _builtins.str
+    by_taste: _builtins.bool
+    """Have the taste model set `contrast_only`."""
+    labelled_count: _builtins.int
+    """With `by_taste`, also up to this many pairs of starter questions, labelled by the taste model. They have no id."""
     def __init__(
         self,
         *,
         profile_id: _builtins.str = ...,
+        by_taste: _builtins.bool = ...,
+        labelled_count: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["profile_id", b"profile_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["by_taste", b"by_taste", "labelled_count", b"labelled_count", "profile_id", b"profile_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -472,7 +635,9 @@ class ActivateAdapterRequest(_message.Message):
     choice_revision: _builtins.int
     """Of the comparisons that the adapter learnt from."""
     @_builtins.property
-    def adapter(self) -> _model_pb2.Adapter: ...
+    def adapter(self) -> _model_pb2.Adapter:
+        """Absent for a version that was not promoted."""
+
     def __init__(
         self,
         *,

@@ -66,10 +66,20 @@ class PreferenceServiceStub:
                 request_serializer=quizwright_dot_v1_dot_preference__pb2.SetChoiceRequest.SerializeToString,
                 response_deserializer=quizwright_dot_v1_dot_preference__pb2.Pair.FromString,
                 _registered_method=True)
+        self.GetTaste = channel.unary_unary(
+                '/quizwright.v1.PreferenceService/GetTaste',
+                request_serializer=quizwright_dot_v1_dot_preference__pb2.GetTasteRequest.SerializeToString,
+                response_deserializer=quizwright_dot_v1_dot_preference__pb2.Taste.FromString,
+                _registered_method=True)
         self.ListComparisons = channel.unary_unary(
                 '/quizwright.v1.PreferenceService/ListComparisons',
                 request_serializer=quizwright_dot_v1_dot_preference__pb2.ListComparisonsRequest.SerializeToString,
                 response_deserializer=quizwright_dot_v1_dot_preference__pb2.ListComparisonsResponse.FromString,
+                _registered_method=True)
+        self.AddChoices = channel.unary_unary(
+                '/quizwright.v1.PreferenceService/AddChoices',
+                request_serializer=quizwright_dot_v1_dot_preference__pb2.AddChoicesRequest.SerializeToString,
+                response_deserializer=quizwright_dot_v1_dot_preference__pb2.ImportChoicesResponse.FromString,
                 _registered_method=True)
         self.ExportChoices = channel.unary_stream(
                 '/quizwright.v1.PreferenceService/ExportChoices',
@@ -119,7 +129,7 @@ class PreferenceServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetNextPair(self, request, context):
-        """Gets the oldest pair that has no verdict. Asking again gives the same pair.
+        """Gets a pair that has no verdict. Asking again gives the same pair.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -139,8 +149,22 @@ class PreferenceServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetTaste(self, request, context):
+        """Says what a profile's choices show of its taste, and how surely.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListComparisons(self, request, context):
         """Lists what training learns from: the pairs where one side won, oldest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def AddChoices(self, request, context):
+        """Adds choices. Those that the profile already has are passed over.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -161,7 +185,7 @@ class PreferenceServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ActivateAdapter(self, request, context):
-        """Makes a new version the profile's, unless it or a later one already has been.
+        """Records a new version, and makes its adapter the profile's, unless it or a later one has been recorded.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -207,10 +231,20 @@ def add_PreferenceServiceServicer_to_server(servicer, server):
                     request_deserializer=quizwright_dot_v1_dot_preference__pb2.SetChoiceRequest.FromString,
                     response_serializer=quizwright_dot_v1_dot_preference__pb2.Pair.SerializeToString,
             ),
+            'GetTaste': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetTaste,
+                    request_deserializer=quizwright_dot_v1_dot_preference__pb2.GetTasteRequest.FromString,
+                    response_serializer=quizwright_dot_v1_dot_preference__pb2.Taste.SerializeToString,
+            ),
             'ListComparisons': grpc.unary_unary_rpc_method_handler(
                     servicer.ListComparisons,
                     request_deserializer=quizwright_dot_v1_dot_preference__pb2.ListComparisonsRequest.FromString,
                     response_serializer=quizwright_dot_v1_dot_preference__pb2.ListComparisonsResponse.SerializeToString,
+            ),
+            'AddChoices': grpc.unary_unary_rpc_method_handler(
+                    servicer.AddChoices,
+                    request_deserializer=quizwright_dot_v1_dot_preference__pb2.AddChoicesRequest.FromString,
+                    response_serializer=quizwright_dot_v1_dot_preference__pb2.ImportChoicesResponse.SerializeToString,
             ),
             'ExportChoices': grpc.unary_stream_rpc_method_handler(
                     servicer.ExportChoices,
@@ -407,6 +441,33 @@ class PreferenceService:
             _registered_method=True)
 
     @staticmethod
+    def GetTaste(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quizwright.v1.PreferenceService/GetTaste',
+            quizwright_dot_v1_dot_preference__pb2.GetTasteRequest.SerializeToString,
+            quizwright_dot_v1_dot_preference__pb2.Taste.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def ListComparisons(request,
             target,
             options=(),
@@ -423,6 +484,33 @@ class PreferenceService:
             '/quizwright.v1.PreferenceService/ListComparisons',
             quizwright_dot_v1_dot_preference__pb2.ListComparisonsRequest.SerializeToString,
             quizwright_dot_v1_dot_preference__pb2.ListComparisonsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AddChoices(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quizwright.v1.PreferenceService/AddChoices',
+            quizwright_dot_v1_dot_preference__pb2.AddChoicesRequest.SerializeToString,
+            quizwright_dot_v1_dot_preference__pb2.ImportChoicesResponse.FromString,
             options,
             channel_credentials,
             insecure,

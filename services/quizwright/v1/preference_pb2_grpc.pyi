@@ -24,19 +24,23 @@ class PreferenceServiceStub:
     ListProfiles: _aio.UnaryUnaryMultiCallable[_preference_pb2.ListProfilesRequest, _preference_pb2.ListProfilesResponse]
     """Lists profiles, newest first."""
     GetNextPair: _aio.UnaryUnaryMultiCallable[_preference_pb2.GetNextPairRequest, _preference_pb2.GetNextPairResponse]
-    """Gets the oldest pair that has no verdict. Asking again gives the same pair."""
+    """Gets a pair that has no verdict. Asking again gives the same pair."""
     ListPairs: _aio.UnaryUnaryMultiCallable[_preference_pb2.ListPairsRequest, _preference_pb2.ListPairsResponse]
     """Lists a profile's pairs with their verdicts, newest first."""
     SetChoice: _aio.UnaryUnaryMultiCallable[_preference_pb2.SetChoiceRequest, _preference_pb2.Pair]
     """Sets or changes the verdict on a pair."""
+    GetTaste: _aio.UnaryUnaryMultiCallable[_preference_pb2.GetTasteRequest, _preference_pb2.Taste]
+    """Says what a profile's choices show of its taste, and how surely."""
     ListComparisons: _aio.UnaryUnaryMultiCallable[_preference_pb2.ListComparisonsRequest, _preference_pb2.ListComparisonsResponse]
     """Lists what training learns from: the pairs where one side won, oldest first."""
+    AddChoices: _aio.UnaryUnaryMultiCallable[_preference_pb2.AddChoicesRequest, _preference_pb2.ImportChoicesResponse]
+    """Adds choices. Those that the profile already has are passed over."""
     ExportChoices: _aio.UnaryStreamMultiCallable[_preference_pb2.ExportChoicesRequest, _file_pb2.FilePiece]
     """Downloads the pairs where one side won, as JSONL."""
     ImportChoices: _aio.UnaryUnaryMultiCallable[_preference_pb2.ImportChoicesRequest, _preference_pb2.ImportChoicesResponse]
     """Adds choices from JSONL. Those that the profile already has are passed over."""
     ActivateAdapter: _aio.UnaryUnaryMultiCallable[_preference_pb2.ActivateAdapterRequest, _preference_pb2.Profile]
-    """Makes a new version the profile's, unless it or a later one already has been."""
+    """Records a new version, and makes its adapter the profile's, unless it or a later one has been recorded."""
     RestoreAdapter: _aio.UnaryUnaryMultiCallable[_preference_pb2.RestoreAdapterRequest, _preference_pb2.Profile]
     """Makes any version the profile's."""
 
@@ -73,7 +77,7 @@ class PreferenceServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _preference_pb2.GetNextPairRequest,
         context: _aio.ServicerContext[_preference_pb2.GetNextPairRequest, _abc.Awaitable[_preference_pb2.GetNextPairResponse]],
     ) -> _abc.Awaitable[_preference_pb2.GetNextPairResponse]:
-        """Gets the oldest pair that has no verdict. Asking again gives the same pair."""
+        """Gets a pair that has no verdict. Asking again gives the same pair."""
 
     @_abc_1.abstractmethod
     def ListPairs(
@@ -92,12 +96,28 @@ class PreferenceServiceServicer(metaclass=_abc_1.ABCMeta):
         """Sets or changes the verdict on a pair."""
 
     @_abc_1.abstractmethod
+    def GetTaste(
+        self,
+        request: _preference_pb2.GetTasteRequest,
+        context: _aio.ServicerContext[_preference_pb2.GetTasteRequest, _abc.Awaitable[_preference_pb2.Taste]],
+    ) -> _abc.Awaitable[_preference_pb2.Taste]:
+        """Says what a profile's choices show of its taste, and how surely."""
+
+    @_abc_1.abstractmethod
     def ListComparisons(
         self,
         request: _preference_pb2.ListComparisonsRequest,
         context: _aio.ServicerContext[_preference_pb2.ListComparisonsRequest, _abc.Awaitable[_preference_pb2.ListComparisonsResponse]],
     ) -> _abc.Awaitable[_preference_pb2.ListComparisonsResponse]:
         """Lists what training learns from: the pairs where one side won, oldest first."""
+
+    @_abc_1.abstractmethod
+    def AddChoices(
+        self,
+        request: _preference_pb2.AddChoicesRequest,
+        context: _aio.ServicerContext[_preference_pb2.AddChoicesRequest, _abc.Awaitable[_preference_pb2.ImportChoicesResponse]],
+    ) -> _abc.Awaitable[_preference_pb2.ImportChoicesResponse]:
+        """Adds choices. Those that the profile already has are passed over."""
 
     @_abc_1.abstractmethod
     def ExportChoices(
@@ -121,7 +141,7 @@ class PreferenceServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _preference_pb2.ActivateAdapterRequest,
         context: _aio.ServicerContext[_preference_pb2.ActivateAdapterRequest, _abc.Awaitable[_preference_pb2.Profile]],
     ) -> _abc.Awaitable[_preference_pb2.Profile]:
-        """Makes a new version the profile's, unless it or a later one already has been."""
+        """Records a new version, and makes its adapter the profile's, unless it or a later one has been recorded."""
 
     @_abc_1.abstractmethod
     def RestoreAdapter(

@@ -80,6 +80,7 @@ class Brief(_message.Message):
     OPTION_COUNT_FIELD_NUMBER: _builtins.int
     BLOOM_LEVEL_FIELD_NUMBER: _builtins.int
     LANGUAGE_FIELD_NUMBER: _builtins.int
+    CALCULATION_FIELD_NUMBER: _builtins.int
     topic: _builtins.str
     objective: _builtins.str
     passage: _builtins.str
@@ -93,6 +94,8 @@ class Brief(_message.Message):
     bloom_level: Global___BloomLevel.ValueType
     language: _builtins.str
     """An ISO 639-1 code, such as "es"."""
+    calculation: _builtins.bool
+    """The key is to be worked out from numbers, whatever the subject."""
     def __init__(
         self,
         *,
@@ -107,10 +110,11 @@ class Brief(_message.Message):
         option_count: _builtins.int | None = ...,
         bloom_level: Global___BloomLevel.ValueType = ...,
         language: _builtins.str = ...,
+        calculation: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_option_count", b"_option_count", "option_count", b"option_count"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_option_count", b"_option_count", "bloom_level", b"bloom_level", "difficulty", b"difficulty", "grade", b"grade", "instructions", b"instructions", "language", b"language", "objective", b"objective", "option_count", b"option_count", "passage", b"passage", "subject", b"subject", "topic", b"topic", "type", b"type"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_option_count", b"_option_count", "bloom_level", b"bloom_level", "calculation", b"calculation", "difficulty", b"difficulty", "grade", b"grade", "instructions", b"instructions", "language", b"language", "objective", b"objective", "option_count", b"option_count", "passage", b"passage", "subject", b"subject", "topic", b"topic", "type", b"type"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__option_count: _TypeAlias = _typing.Literal["option_count"]  # noqa: Y015
     _WhichOneofArgType__option_count: _TypeAlias = _typing.Literal["_option_count", b"_option_count"]  # noqa: Y015
@@ -443,21 +447,25 @@ class Origin(_message.Message):
     MODEL_FIELD_NUMBER: _builtins.int
     ADAPTER_ID_FIELD_NUMBER: _builtins.int
     PROMPT_FIELD_NUMBER: _builtins.int
+    IDEA_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     adapter_id: _builtins.str
     """Empty for the base model."""
     prompt: _builtins.str
     """The prompt's name and version."""
+    idea: _builtins.str
+    """The fact or the task that the model was given to ask about, if any."""
     def __init__(
         self,
         *,
         model: _builtins.str = ...,
         adapter_id: _builtins.str = ...,
         prompt: _builtins.str = ...,
+        idea: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["adapter_id", b"adapter_id", "model", b"model", "prompt", b"prompt"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["adapter_id", b"adapter_id", "idea", b"idea", "model", b"model", "prompt", b"prompt"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -8,6 +8,7 @@ from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from quizwright.v1 import generation_pb2 as _generation_pb2
 from quizwright.v1 import job_pb2 as _job_pb2
 from quizwright.v1 import model_pb2 as _model_pb2
@@ -25,7 +26,7 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class TrainingJob(_message.Message):
-    """A job that runs SFT on the chosen questions, then DPO on the pairs, and activates the result."""
+    """A job that runs SFT on the chosen questions, then DPO on the pairs, and activates the result if it is promoted."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -37,12 +38,15 @@ class TrainingJob(_message.Message):
     END_TIME_FIELD_NUMBER: _builtins.int
     PROFILE_ID_FIELD_NUMBER: _builtins.int
     RECIPE_FIELD_NUMBER: _builtins.int
+    KEEP_INACTIVE_FIELD_NUMBER: _builtins.int
     VERSION_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     state: _job_pb2.Job.State.ValueType
     error: _builtins.str
     """Why the job failed, or last went back to the queue."""
     profile_id: _builtins.str
+    keep_inactive: _builtins.bool
+    """Only keep the version, to be evaluated or downloaded: do not put it to the promotion gate."""
     @_builtins.property
     def progress(self) -> _job_pb2.Progress: ...
     @_builtins.property
@@ -66,11 +70,12 @@ class TrainingJob(_message.Message):
         end_time: _timestamp_pb2.Timestamp | None = ...,
         profile_id: _builtins.str = ...,
         recipe: Global___Recipe | None = ...,
+        keep_inactive: _builtins.bool = ...,
         version: Global___AdapterVersion | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "end_time", b"end_time", "progress", b"progress", "recipe", b"recipe", "version", b"version"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "end_time", b"end_time", "error", b"error", "id", b"id", "profile_id", b"profile_id", "progress", b"progress", "recipe", b"recipe", "state", b"state", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "end_time", b"end_time", "error", b"error", "id", b"id", "keep_inactive", b"keep_inactive", "profile_id", b"profile_id", "progress", b"progress", "recipe", b"recipe", "state", b"state", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -82,6 +87,25 @@ class Recipe(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    class _Method:
+        ValueType = _typing.NewType("ValueType", _builtins.int)
+        V: _TypeAlias = ValueType  # noqa: Y015
+
+    class _MethodEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[Recipe._Method.ValueType], _builtins.type):
+        DESCRIPTOR: _descriptor.EnumDescriptor
+        METHOD_UNSPECIFIED: Recipe._Method.ValueType  # 0
+        TASTE: Recipe._Method.ValueType  # 1
+        """The taste model picks the questions for SFT, and labels more pairs."""
+        PAPER: Recipe._Method.ValueType  # 2
+        """SFT on every chosen question, and DPO on every pair, as in the alignment paper."""
+
+    class Method(_Method, metaclass=_MethodEnumTypeWrapper): ...
+    METHOD_UNSPECIFIED: Recipe.Method.ValueType  # 0
+    TASTE: Recipe.Method.ValueType  # 1
+    """The taste model picks the questions for SFT, and labels more pairs."""
+    PAPER: Recipe.Method.ValueType  # 2
+    """SFT on every chosen question, and DPO on every pair, as in the alignment paper."""
+
     SFT_EPOCHS_FIELD_NUMBER: _builtins.int
     SFT_LEARNING_RATE_FIELD_NUMBER: _builtins.int
     DPO_EPOCHS_FIELD_NUMBER: _builtins.int
@@ -89,6 +113,8 @@ class Recipe(_message.Message):
     BETA_FIELD_NUMBER: _builtins.int
     BATCH_SIZE_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
+    METHOD_FIELD_NUMBER: _builtins.int
+    LABELLED_PAIRS_FIELD_NUMBER: _builtins.int
     sft_epochs: _builtins.int
     sft_learning_rate: _builtins.float
     dpo_epochs: _builtins.int
@@ -98,6 +124,10 @@ class Recipe(_message.Message):
     batch_size: _builtins.int
     """Pairs per optimiser step."""
     seed: _builtins.int
+    method: Global___Recipe.Method.ValueType
+    """TASTE if left out."""
+    labelled_pairs: _builtins.int
+    """The most pairs of starter questions that the taste model may add, with the method TASTE."""
     def __init__(
         self,
         *,
@@ -108,10 +138,12 @@ class Recipe(_message.Message):
         beta: _builtins.float | None = ...,
         batch_size: _builtins.int | None = ...,
         seed: _builtins.int | None = ...,
+        method: Global___Recipe.Method.ValueType = ...,
+        labelled_pairs: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_batch_size", b"_batch_size", "_beta", b"_beta", "_dpo_epochs", b"_dpo_epochs", "_dpo_learning_rate", b"_dpo_learning_rate", "_seed", b"_seed", "_sft_epochs", b"_sft_epochs", "_sft_learning_rate", b"_sft_learning_rate", "batch_size", b"batch_size", "beta", b"beta", "dpo_epochs", b"dpo_epochs", "dpo_learning_rate", b"dpo_learning_rate", "seed", b"seed", "sft_epochs", b"sft_epochs", "sft_learning_rate", b"sft_learning_rate"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_batch_size", b"_batch_size", "_beta", b"_beta", "_dpo_epochs", b"_dpo_epochs", "_dpo_learning_rate", b"_dpo_learning_rate", "_labelled_pairs", b"_labelled_pairs", "_seed", b"_seed", "_sft_epochs", b"_sft_epochs", "_sft_learning_rate", b"_sft_learning_rate", "batch_size", b"batch_size", "beta", b"beta", "dpo_epochs", b"dpo_epochs", "dpo_learning_rate", b"dpo_learning_rate", "labelled_pairs", b"labelled_pairs", "seed", b"seed", "sft_epochs", b"sft_epochs", "sft_learning_rate", b"sft_learning_rate"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_batch_size", b"_batch_size", "_beta", b"_beta", "_dpo_epochs", b"_dpo_epochs", "_dpo_learning_rate", b"_dpo_learning_rate", "_seed", b"_seed", "_sft_epochs", b"_sft_epochs", "_sft_learning_rate", b"_sft_learning_rate", "batch_size", b"batch_size", "beta", b"beta", "dpo_epochs", b"dpo_epochs", "dpo_learning_rate", b"dpo_learning_rate", "seed", b"seed", "sft_epochs", b"sft_epochs", "sft_learning_rate", b"sft_learning_rate"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_batch_size", b"_batch_size", "_beta", b"_beta", "_dpo_epochs", b"_dpo_epochs", "_dpo_learning_rate", b"_dpo_learning_rate", "_labelled_pairs", b"_labelled_pairs", "_seed", b"_seed", "_sft_epochs", b"_sft_epochs", "_sft_learning_rate", b"_sft_learning_rate", "batch_size", b"batch_size", "beta", b"beta", "dpo_epochs", b"dpo_epochs", "dpo_learning_rate", b"dpo_learning_rate", "labelled_pairs", b"labelled_pairs", "method", b"method", "seed", b"seed", "sft_epochs", b"sft_epochs", "sft_learning_rate", b"sft_learning_rate"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__batch_size: _TypeAlias = _typing.Literal["batch_size"]  # noqa: Y015
     _WhichOneofArgType__batch_size: _TypeAlias = _typing.Literal["_batch_size", b"_batch_size"]  # noqa: Y015
@@ -121,6 +153,8 @@ class Recipe(_message.Message):
     _WhichOneofArgType__dpo_epochs: _TypeAlias = _typing.Literal["_dpo_epochs", b"_dpo_epochs"]  # noqa: Y015
     _WhichOneofReturnType__dpo_learning_rate: _TypeAlias = _typing.Literal["dpo_learning_rate"]  # noqa: Y015
     _WhichOneofArgType__dpo_learning_rate: _TypeAlias = _typing.Literal["_dpo_learning_rate", b"_dpo_learning_rate"]  # noqa: Y015
+    _WhichOneofReturnType__labelled_pairs: _TypeAlias = _typing.Literal["labelled_pairs"]  # noqa: Y015
+    _WhichOneofArgType__labelled_pairs: _TypeAlias = _typing.Literal["_labelled_pairs", b"_labelled_pairs"]  # noqa: Y015
     _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
     _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
     _WhichOneofReturnType__sft_epochs: _TypeAlias = _typing.Literal["sft_epochs"]  # noqa: Y015
@@ -135,6 +169,8 @@ class Recipe(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__dpo_epochs) -> _WhichOneofReturnType__dpo_epochs | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__dpo_learning_rate) -> _WhichOneofReturnType__dpo_learning_rate | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__labelled_pairs) -> _WhichOneofReturnType__labelled_pairs | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__seed) -> _WhichOneofReturnType__seed | None: ...
     @_typing.overload
@@ -158,12 +194,14 @@ class AdapterVersion(_message.Message):
     PAIR_COUNT_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
     CHOICE_REVISION_FIELD_NUMBER: _builtins.int
+    RECIPE_FIELD_NUMBER: _builtins.int
+    PROMOTION_FIELD_NUMBER: _builtins.int
     profile_id: _builtins.str
     number: _builtins.int
     """Counts from 1 for each profile."""
     training_job_id: _builtins.str
     pair_count: _builtins.int
-    """How many pairs it learnt from."""
+    """How many of the teacher's choices it learnt from."""
     choice_revision: _builtins.int
     """Which state of the profile's choices it learnt from. A later state has a higher number."""
     @_builtins.property
@@ -174,6 +212,12 @@ class AdapterVersion(_message.Message):
 
     @_builtins.property
     def create_time(self) -> _timestamp_pb2.Timestamp: ...
+    @_builtins.property
+    def recipe(self) -> Global___Recipe: ...
+    @_builtins.property
+    def promotion(self) -> Global___Promotion:
+        """Absent if it was activated with the gate turned off."""
+
     def __init__(
         self,
         *,
@@ -185,14 +229,96 @@ class AdapterVersion(_message.Message):
         pair_count: _builtins.int = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
         choice_revision: _builtins.int = ...,
+        recipe: Global___Recipe | None = ...,
+        promotion: Global___Promotion | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "dpo", b"dpo", "sft", b"sft"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "dpo", b"dpo", "promotion", b"promotion", "recipe", b"recipe", "sft", b"sft"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["choice_revision", b"choice_revision", "create_time", b"create_time", "dpo", b"dpo", "number", b"number", "pair_count", b"pair_count", "profile_id", b"profile_id", "sft", b"sft", "training_job_id", b"training_job_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["choice_revision", b"choice_revision", "create_time", b"create_time", "dpo", b"dpo", "number", b"number", "pair_count", b"pair_count", "profile_id", b"profile_id", "promotion", b"promotion", "recipe", b"recipe", "sft", b"sft", "training_job_id", b"training_job_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___AdapterVersion: _TypeAlias = AdapterVersion  # noqa: Y015
+
+@_typing.final
+class Promotion(_message.Message):
+    """How a new adapter did beside the active one, or the base model, on the same fresh briefs."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PROMOTED_FIELD_NUMBER: _builtins.int
+    REASONS_FIELD_NUMBER: _builtins.int
+    CANDIDATE_FIELD_NUMBER: _builtins.int
+    INCUMBENT_FIELD_NUMBER: _builtins.int
+    TASTE_WINS_FIELD_NUMBER: _builtins.int
+    promoted: _builtins.bool
+    taste_wins: _builtins.float
+    """The share of pairs of their questions in which the taste model prefers the candidate's. Ties count half."""
+    @_builtins.property
+    def reasons(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Why not, in a sentence each."""
+
+    @_builtins.property
+    def candidate(self) -> Global___Showing: ...
+    @_builtins.property
+    def incumbent(self) -> Global___Showing: ...
+    def __init__(
+        self,
+        *,
+        promoted: _builtins.bool = ...,
+        reasons: _abc.Iterable[_builtins.str] | None = ...,
+        candidate: Global___Showing | None = ...,
+        incumbent: Global___Showing | None = ...,
+        taste_wins: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_taste_wins", b"_taste_wins", "candidate", b"candidate", "incumbent", b"incumbent", "taste_wins", b"taste_wins"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_taste_wins", b"_taste_wins", "candidate", b"candidate", "incumbent", b"incumbent", "promoted", b"promoted", "reasons", b"reasons", "taste_wins", b"taste_wins"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__taste_wins: _TypeAlias = _typing.Literal["taste_wins"]  # noqa: Y015
+    _WhichOneofArgType__taste_wins: _TypeAlias = _typing.Literal["_taste_wins", b"_taste_wins"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__taste_wins) -> _WhichOneofReturnType__taste_wins | None: ...
+
+Global___Promotion: _TypeAlias = Promotion  # noqa: Y015
+
+@_typing.final
+class Showing(_message.Message):
+    """What an adapter wrote at the promotion gate."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REQUESTED_COUNT_FIELD_NUMBER: _builtins.int
+    DELIVERED_COUNT_FIELD_NUMBER: _builtins.int
+    DRAFT_COUNT_FIELD_NUMBER: _builtins.int
+    UNFINISHED_COUNT_FIELD_NUMBER: _builtins.int
+    UNSOUND_COUNT_FIELD_NUMBER: _builtins.int
+    VARIETY_FIELD_NUMBER: _builtins.int
+    requested_count: _builtins.int
+    delivered_count: _builtins.int
+    draft_count: _builtins.int
+    unfinished_count: _builtins.int
+    """Drafts that ran on, or could not be read."""
+    unsound_count: _builtins.int
+    """Drafts in which the rules or the judge found an error."""
+    variety: _builtins.float
+    """From 0 to 1: how little the delivered questions repeat themselves and each other."""
+    def __init__(
+        self,
+        *,
+        requested_count: _builtins.int = ...,
+        delivered_count: _builtins.int = ...,
+        draft_count: _builtins.int = ...,
+        unfinished_count: _builtins.int = ...,
+        unsound_count: _builtins.int = ...,
+        variety: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["delivered_count", b"delivered_count", "draft_count", b"draft_count", "requested_count", b"requested_count", "unfinished_count", b"unfinished_count", "unsound_count", b"unsound_count", "variety", b"variety"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Showing: _TypeAlias = Showing  # noqa: Y015
 
 @_typing.final
 class CreateTrainingJobRequest(_message.Message):

@@ -39,9 +39,31 @@ def demo(
     trials: Annotated[int, Option(min=1, max=200, help="Briefs to compare before and after on.")] = 6,
 ) -> None:
     """Watch a persona take the diagnostic, and compare the questions before and after training."""
-    from quizwright.cli.demo.run import demo
+    from quizwright.cli.demo import demo
 
     run(demo(settings_with(model=model, judge_model=judge_model), out, pairs, trials))
+
+
+@app.command()
+def evaluate(
+    preset: Annotated[str, Option(help="alignment, personalisation or ablation.")],
+    out: Annotated[Path, Option(help="Folder for the report. The same command carries on from what is there.")],
+    trials: Annotated[int | None, Option(min=1, max=2000, help="For each study.", show_default="the preset's")] = None,
+    model: Model = None,
+    judge_model: JudgeModel = None,
+    study: Annotated[list[str] | None, Option(help="Run only this study. Repeat for more.")] = None,
+    arm: Annotated[list[str] | None, Option(help="Run only this arm. Repeat for more.")] = None,
+    rules_only: Annotated[bool, Option("--rules-only", help="No model checks the keys in a trial.")] = False,
+    seed: Annotated[int, Option(min=0, max=2**32 - 1)] = 0,
+) -> None:
+    """Run an experiment with personas in the teacher's place, and write its report."""
+    from quizwright.cli.evaluate import evaluate
+    from quizwright.v1.metrics_pb2 import Evaluation
+
+    asked = Evaluation(
+        preset=preset, trial_count=trials, only_studies=study, only_arms=arm, rules_only=rules_only, seed=seed
+    )
+    run(evaluate(settings_with(model=model, judge_model=judge_model), asked, out))
 
 
 @app.command()

@@ -28,7 +28,7 @@ def settings_with(**options: Any) -> "Settings":
     return settings
 
 
-def call(url: str, key: str, command: Callable[["Client"], Awaitable[None]]) -> None:
+def call(url: str, key: str, command: Callable[["Client"], Awaitable[object]]) -> None:
     from quizwright.cli.client import Client
 
     async def with_client() -> None:

@@ -10,6 +10,7 @@ from quizwright.cli.commands.options import LOCAL_URL, Key, ProfileId, Url
 from quizwright.cli.commands.running import call
 from quizwright.errors import InvalidArgument
 from quizwright.v1 import question_pb2 as pb
+from quizwright.v1.preference_pb2 import Profile
 
 app = Typer()
 
@@ -18,9 +19,11 @@ if TYPE_CHECKING:
     Difficulty = StrEnum
     Type = StrEnum
     BloomLevel = StrEnum
+    PairSource = StrEnum
 else:
-    Difficulty, Type, BloomLevel = (
-        StrEnum(each.DESCRIPTOR.name, each.keys()[1:]) for each in (pb.Difficulty, pb.Question.Type, pb.BloomLevel)
+    Difficulty, Type, BloomLevel, PairSource = (
+        StrEnum(each.DESCRIPTOR.name, each.keys()[1:])
+        for each in (pb.Difficulty, pb.Question.Type, pb.BloomLevel, Profile.PairSource)
     )
 
 
@@ -32,12 +35,14 @@ def diagnose(
     grade: str = "",
     name: Annotated[str, Option(help="The profile's name.", show_default="the subject")] = "",
     pairs: Annotated[int | None, Option(min=1, max=500, help="Choices to make.", show_default="25")] = None,
+    source: Annotated[
+        PairSource | None, Option(case_sensitive=False, help="Where pairs come from.", show_default="mixed")
+    ] = None,
     profile: Annotated[str, Option(help="Carry on with this profile.")] = "",
     url: Url = LOCAL_URL,
 ) -> None:
     """Choose between pairs of questions, so that Quizwright can learn your style."""
     from quizwright.cli import teach
-    from quizwright.v1.preference_pb2 import Profile
 
     if bool(subject) == bool(profile):
         raise InvalidArgument("give --subject to start a profile, or --profile to carry on with one")
@@ -48,16 +53,30 @@ def diagnose(
         grade=grade,
         topics=topic,
         choice_target=pairs,
+        pair_source=source and source.name,
     )
     call(url, key, lambda client: teach.diagnose(client, asked))
 
 
 @app.command()
-def train(profile: ProfileId, key: Key, url: Url = LOCAL_URL) -> None:
-    """Train on a profile's choices, and wait until its new adapter is active."""
+def taste(profile: ProfileId, key: Key, url: Url = LOCAL_URL) -> None:
+    """Say what a profile's choices show of its taste."""
     from quizwright.cli import teach
 
-    call(url, key, lambda client: teach.train(client, profile))
+    call(url, key, lambda client: teach.show_taste(client, profile))
+
+
+@app.command()
+def train(
+    profile: ProfileId,
+    key: Key,
+    paper: Annotated[bool, Option("--paper", help="Use the alignment paper's recipe.")] = False,
+    url: Url = LOCAL_URL,
+) -> None:
+    """Train on a profile's choices. The new adapter becomes active if it proves better."""
+    from quizwright.cli import teach
+
+    call(url, key, lambda client: teach.train(client, profile, paper=paper))
 
 
 @app.command()
@@ -78,6 +97,7 @@ def ask(
     options: Annotated[int | None, Option(min=2, max=6, help="How many options a question has.")] = None,
     difficulty: Annotated[Difficulty | None, Option(case_sensitive=False)] = None,
     bloom_level: Annotated[BloomLevel | None, Option(case_sensitive=False)] = None,
+    calculation: Annotated[bool, Option("--calculation", help="Word problems, whatever the subject.")] = False,
     language: Annotated[str, Option(help="Such as es or Spanish.")] = "",
     as_json: Annotated[bool, Option("--json", help="Print one JSON object a line.")] = False,
     url: Url = LOCAL_URL,
@@ -97,6 +117,7 @@ def ask(
         instructions=instructions,
         option_count=options,
         language=language,
+        calculation=calculation,
     )
     for field, choice in {"type": kind, "difficulty": difficulty, "bloom_level": bloom_level}.items():
         if choice:

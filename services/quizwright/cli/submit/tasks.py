@@ -1,6 +1,6 @@
 """What the `submit` commands do. Results go to standard output as JSON Lines, and the log to standard error."""
 
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import Mapping
 from typing import TextIO
 
 from quizwright.cli.client import EVALUATIONS, QUESTION_SETS, TRAINING_JOBS, Client
@@ -9,10 +9,8 @@ from quizwright.cli.submit.run import Run, for_all
 from quizwright.messages import ENDED, to_json
 from quizwright.v1.bank_pb2 import QuestionSet
 from quizwright.v1.metrics_pb2 import Evaluation
-from quizwright.v1.preference_pb2 import ListProfilesResponse, Profile
+from quizwright.v1.preference_pb2 import ListProfilesResponse
 from quizwright.v1.training_pb2 import ListTrainingJobsResponse, TrainingJob
-
-PAGE_SIZE = 200
 
 
 async def train(run: Run, profile_id: str) -> None:
@@ -50,23 +48,12 @@ async def retrain(run: Run, at_once: int, skip_unfinished: bool) -> None:
 
     profile_ids = {
         profile.id: profile.id
-        async for profile in _profiles_to_train(run.client)
+        async for page in run.client.pages("/v1/profiles", ListProfilesResponse, needs_training="true")
+        for profile in page.profiles
         if profile.choice_count >= profile.choice_target or not skip_unfinished
     }
     log(f"Profiles to train: {len(profile_ids)}")
     await for_all(profile_ids, catch_up, at_once=at_once)
-
-
-async def _profiles_to_train(client: Client) -> AsyncIterator[Profile]:
-    token = ""
-    while True:
-        page = await client.get(
-            f"/v1/profiles?needs_training=true&page_size={PAGE_SIZE}&page_token={token}", ListProfilesResponse
-        )
-        for profile in page.profiles:
-            yield profile
-        if not (token := page.next_page_token):
-            return
 
 
 async def _unfinished_training(client: Client, profile_id: str) -> TrainingJob | None:

@@ -21,6 +21,8 @@ class Row:
     prompt_ids: list[int]
     chosen_ids: list[int]
     rejected_ids: list[int]
+    imitated: bool = True
+    """Whether SFT learns from it."""
 
     @property
     def completion(self) -> dict[str, list[int]]:
@@ -30,7 +32,7 @@ class Row:
 
 def make_row(comparison: Comparison, tokenizer: PreTrainedTokenizerFast, max_tokens: int) -> Row:
     """Refuses a row that is too long: cutting it would teach the model to leave out the answer, and never stop."""
-    asked = prompt.ask(comparison.brief)
+    asked = prompt.ask_for_either(comparison.brief, comparison.chosen, comparison.rejected)
     chosen, rejected = (
         encode(tokenizer, [*asked, prompt.reply(each)]) for each in (comparison.chosen, comparison.rejected)
     )
@@ -40,12 +42,12 @@ def make_row(comparison: Comparison, tokenizer: PreTrainedTokenizerFast, max_tok
             "change its choice to SKIP, and train again"
         )
     start = min(shared_length(encode(tokenizer, asked), side) for side in (chosen, rejected))
-    return Row(chosen[:start], chosen[start:], rejected[start:])
+    return Row(chosen[:start], chosen[start:], rejected[start:], not comparison.contrast_only)
 
 
 def completions(rows: Sequence[Row]) -> Dataset:
-    return Dataset.from_list([row.completion for row in rows])
+    return Dataset.from_list([row.completion for row in rows if row.imitated])
 
 
 def preferences(rows: Sequence[Row]) -> Dataset:
-    return Dataset.from_list(list(map(asdict, rows)))
+    return Dataset.from_list(list(map(asdict, rows))).remove_columns("imitated")

@@ -34,7 +34,7 @@ def save(model: PeftModel, tokenizer: PreTrainedTokenizerFast, task: TrainerTask
         "base_revision": extract_commit_hash(cached_file(task.model, CONFIG_NAME, local_files_only=True), None),
         "chat_template_sha256": hashlib.sha256(tokenizer.get_chat_template().encode()).hexdigest(),
         "prompt": PROMPT_NAME,
-        "pair_ids": [comparison.pair_id for comparison in task.comparisons],
+        "pair_ids": [comparison.pair_id for comparison in task.comparisons if comparison.pair_id],
         "data_sha256": hashlib.sha256(data).hexdigest(),
         "recipe": to_dict(task.recipe),
     }

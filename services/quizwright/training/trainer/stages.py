@@ -110,9 +110,12 @@ class Run:
     @torch.no_grad()
     def likelihood(self) -> Likelihood:
         """Of the first chosen question, over the tokens that the engines score."""
-        tokens_1T = torch.tensor([self.rows[0].completion["input_ids"]], device=self.model.device)
+        first = self.task.comparisons[0]
+        asked = prompt.ask(first.brief)
+        tokens = encode(self.base.tokenizer, [*asked, prompt.reply(first.chosen)])
+        tokens_1T = torch.tensor([tokens], device=self.model.device)
         labels_1T = tokens_1T.clone()
-        labels_1T[:, : len(encode(self.base.tokenizer, prompt.ask(self.task.comparisons[0].brief)))] = packing.UNSCORED
+        labels_1T[:, : len(encode(self.base.tokenizer, asked))] = packing.UNSCORED
         scores = scorer(self.model.eval())(input_ids=tokens_1T, labels=labels_1T, fused_lm_head=True)
         return Likelihood(token_logprobs=scores.log_probs[scores.label_mask].tolist())
 

@@ -1,1 +1,0 @@
-"""The whole loop on one machine, with a persona in the teacher's place."""

@@ -1,0 +1,24 @@
+"""Rescuing a stimulus that names the key, by having the student supply it."""
+
+import re
+
+from quizwright.v1.question_pb2 import Brief, Question
+
+STEM = "Which of the following best completes the passage?"
+FEWEST_WORDS = 12
+
+
+def as_completion(question: Question, brief: Brief) -> Question:
+    """A small model writes well about a thing by name, and seldom manages to write around it."""
+    if question.type != Question.SINGLE_CHOICE or brief.language not in ("", "en") or "```" in question.stimulus:
+        return question
+    name = re.escape(re.sub(r"(?i)^(the|an?) ", "", question.answer).strip("`"))
+    # An article or an abbreviation beside the blank would point to the key.
+    mention = rf"(?i:(?:\b(?:the|an?) )?`?(?<!\w){name}(?!\w)`?)(?: \([A-Z]\w{{1,5}}\))?"
+    blanked, times = re.subn(mention, "_____", question.stimulus)
+    if not times or len(blanked.split()) < FEWEST_WORDS:
+        return question
+    completion = Question()
+    completion.CopyFrom(question)
+    completion.stimulus, completion.stem = blanked, STEM
+    return completion

@@ -1,0 +1,74 @@
+"""The experiments that an evaluation can run, and the courses that they are set in."""
+
+import tomllib
+from collections.abc import Iterable, Sequence
+from importlib.resources import files
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from quizwright.errors import InvalidArgument
+from quizwright.v1.metrics_pb2 import Arm, Evaluation, Study
+
+
+class Course(BaseModel, extra="forbid"):
+    subject: str
+    taught: list[str]
+    unseen: list[str]
+
+
+class Design(BaseModel, extra="forbid"):
+    """Of an arm. presets.toml explains the fields."""
+
+    adapter: Literal["paper-sft", "paper", "default", "promoted", "unlabelled"] | None = None
+    choices: int = 0
+    without: list[Literal["EXAMPLES", "FORM", "RANKING"]] = []
+    examples: int = 0
+    reseeded: bool = False
+
+
+class Preset(BaseModel, extra="forbid"):
+    title: str
+    about: str
+    arms: list[str]
+    studies: list[dict[str, Any]] = []
+    raw: bool = False
+    """Trials are raw drafts that the judge scores, and not gated sets."""
+    published: list[tuple[str, str, float]] = []
+    """A paper's gains of an arm over a baseline, in the first study."""
+
+
+def _read(name: str) -> dict[str, Any]:
+    return tomllib.loads(files(__package__).joinpath(name).read_text(encoding="utf-8"))
+
+
+COURSES = {name: Course(**fields) for name, fields in _read("courses.toml").items()}
+DESIGNS = {name: Design(**fields) for name, fields in _read("presets.toml")["arms"].items()}
+PRESETS = {name: Preset(**fields) for name, fields in _read("presets.toml")["presets"].items()}
+OF_A_PROFILE = Preset(
+    title="What training changed",
+    about="The base model beside the profile's newest adapters. Each trial is one raw draft an arm, which the judge scores.",
+    arms=["base", "sft", "sft+dpo"],
+    raw=True,
+)
+
+
+def preset_of(evaluation: Evaluation) -> Preset:
+    return PRESETS[evaluation.preset] if evaluation.preset else OF_A_PROFILE
+
+
+def planned(asked: Evaluation) -> Evaluation:
+    """The arms and the studies of the preset that is asked for."""
+    [name] = _among("preset", [asked.preset], PRESETS)
+    preset = PRESETS[name]
+    arms = [Arm(name=each) for each in _among("arm", asked.only_arms, preset.arms)]
+    studies = {each["name"]: Study(**each, arms=arms) for each in preset.studies}
+    for study in studies.values():
+        study.trial_count = asked.trial_count or study.trial_count
+    return Evaluation(arms=arms, studies=[studies[each] for each in _among("study", asked.only_studies, studies)])
+
+
+def _among(kind: str, asked: Sequence[str], known: Iterable[str]) -> list[str]:
+    if unknown := [name for name in asked if name not in known]:
+        raise InvalidArgument(f"there is no {kind} called {unknown[0]!r}: the choices are {', '.join(known)}")
+    return [name for name in known if name in asked or not asked]
