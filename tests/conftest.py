@@ -55,8 +55,12 @@ def tiny_model():
 
 @pytest.fixture(scope="session")
 def up(tmp_path_factory, tiny_model, new_database):
-    """One `quizwright up` for all the tests. Each keeps apart from the others by being a tenant of its own."""
-    with Up(tmp_path_factory.mktemp("up"), tiny_model, api_key="first", database_url=new_database()) as up:
+    """One `quizwright up` for all the tests. Each keeps apart from the others by being a tenant of its own.
+
+    Its promotion gate is off, since two arbitrary choices make no better adapter.
+    """
+    settings = {"api_key": "first", "database_url": new_database(), "promotion_questions": 0}
+    with Up(tmp_path_factory.mktemp("up"), tiny_model, **settings) as up:
         yield up
 
 

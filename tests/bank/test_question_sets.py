@@ -18,6 +18,7 @@ def test_a_set_is_streamed_stored_and_scored_with_its_keys_balanced(api, tiny_mo
     for question in questions:
         assert [option["text"] for option in question["options"] if option["correct"]] == [question["answer"]]
         assert (question["type"], question["key_check"]) == ("SINGLE_CHOICE", "RULES_ONLY")
+        assert question["origin"].pop("idea")
         assert question["origin"] == {"model": tiny_model, "adapter_id": "", "prompt": "question/3"}
         assert 1 <= question["scores"]["composite"] <= 5
 

@@ -15,7 +15,17 @@ def test_a_teacher_takes_the_diagnostic_in_two_sittings_trains_and_asks(up):
     key = quizwright("create-key", "terminal", database_url=up.settings["database_url"]).stdout.strip()
     access = {"url": up.url, "api_key": key}
 
-    first = quizwright("diagnose", "--subject", "Retail", "--pairs", 2, typed="a\nback\nB\nwhat\nskip\n", **access)
+    first = quizwright(
+        "diagnose",
+        "--subject",
+        "Retail",
+        "--pairs",
+        2,
+        "--source",
+        "sampled",
+        typed="a\nback\nB\nwhat\nskip\n",
+        **access,
+    )
     profile_id = re.search(r"--profile (\S+)", first.stdout)[1]
     second = quizwright("diagnose", "--profile", profile_id, typed="a\n", **access)
     trained = quizwright("train", profile_id, **access)
@@ -60,17 +70,19 @@ def test_a_command_reports_the_servers_refusal_or_its_absence(up):
     assert "is `quizwright up` running?" in absent.stderr
 
 
-def test_the_demo_leaves_questions_and_adapters_and_prints_before_and_after(tmp_path, tiny_model):
-    result = quizwright("demo", "--model", tiny_model, "--out", tmp_path, "--trials", 2)
+def test_the_demo_keeps_and_explains_a_refused_adapter(tmp_path, tiny_model):
+    """The tiny model cannot learn from starter questions."""
+    result = quizwright("demo", "--model", tiny_model, "--out", tmp_path, "--trials", 2, promotion_questions=4)
     assert result.returncode == 0, result.stderr
 
     questions = [json.loads(line) for line in (tmp_path / "questions.jsonl").read_text().splitlines()]
     records = [json.loads((tmp_path / name / "quizwright.json").read_text()) for name in ("adapter-sft", "adapter")]
-    assert [bool(each["origin"]["adapter_id"]) for each in questions] == [True] * 5
+    assert questions and all(each["origin"]["adapter_id"] == "" for each in questions)
     assert [(record["stage"], len(record["pair_ids"])) for record in records] == [("sft", 25), ("dpo", 25)]
-    assert result.stdout.count("After SFT and DPO") == 2
-    assert "Score " in result.stdout
-    assert "25/25" in result.stderr
+    assert "prefer a stimulus to read first" in result.stdout
+    assert "was not promoted, and the profile stays as it was.\nIt " in result.stdout
+    assert "After (the persona gives" in result.stdout
+    assert "<svg" in (tmp_path / "report.html").read_text()
 
 
 def test_a_models_text_cannot_steer_the_terminal():

@@ -1,13 +1,10 @@
 from statistics import fmean
 
 import pytest
-from scipy import stats
 
-from quizwright.metrics.statistics import contrast, estimate
-from quizwright.metrics.worker import plan
-from quizwright.v1.metrics_pb2 import Estimate, Evaluation, Trial
-from quizwright.v1.preference_pb2 import Profile
-from quizwright.v1.question_pb2 import Question, Scores
+from quizwright.metrics.trials import plan, seated
+from quizwright.v1.metrics_pb2 import Trial
+from quizwright.v1.question_pb2 import Brief, Question
 from tests.support.api import assert_problem
 
 
@@ -30,6 +27,7 @@ def test_an_evaluation_pairs_the_base_with_both_adapters(trained):
         )
     compared = [(each["arm"], each["baseline"]) for each in evaluation["contrasts"]]
     assert compared == [("sft", "base"), ("sft+dpo", "base"), ("sft+dpo", "sft")]
+    assert "<polyline" in api.get(f"{path}/report").text
 
 
 def test_an_evaluation_needs_adapters_and_weights_that_fit(api):
@@ -38,32 +36,60 @@ def test_an_evaluation_needs_adapters_and_weights_that_fit(api):
     assert_problem(api.post("/v1/evaluations", json=body | {"weights": {"beauty": 1}}), 400, "the dimensions are")
 
 
-def test_a_plan_covers_its_topics_evenly_and_is_the_same_when_resumed():
-    evaluation = Evaluation(topics=["a", "b", "c"], trial_count=6, seed=1)
-    planned = plan(evaluation, Profile())
-    assert sorted(trial.brief.topic for trial, _ in planned) == list("aabbcc")
-    assert len({seed for _, seed in planned}) == 6
-    assert plan(evaluation, Profile()) == planned
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ({}, "give a profile_id or a preset"),
+        ({"preset": "best"}, "no preset called 'best': the choices are alignment, personalisation"),
+        ({"preset": "alignment", "only_arms": ["dpo"]}, "no arm called 'dpo'"),
+        ({"preset": "alignment", "only_studies": ["art"]}, "no study called 'art'"),
+        ({"preset": "alignment", "topics": ["art"]}, "topics go with a profile_id"),
+    ],
+)
+def test_a_preset_that_is_asked_for_wrongly_is_refused(api, body, cause):
+    assert_problem(api.post("/v1/evaluations", json=body), 400, cause)
 
 
-def test_a_contrast_is_a_paired_t_interval_over_the_trials_where_both_were_scored():
-    base, tuned = [2, 3, 2.5, 4], [3, 3.5, 2.5, 4.75]
-    trials = [
-        Trial(
-            number=n, questions={arm: Question(scores=Scores(composite=x)) for arm, x in {"base": b, "sft": t}.items()}
-        )
-        for n, (b, t) in enumerate(zip(base, tuned, strict=True))
-    ]
-    trials.append(Trial(number=8, questions={"base": Question(scores=Scores(composite=5)), "sft": Question()}))
-    trials.append(Trial(number=9, questions={"sft": Question(scores=Scores(composite=1))}))
+def test_the_papers_experiment_is_taught_once_for_a_seed_and_tried_on_unseen_topics(api):
+    asked = {"preset": "alignment", "only_studies": ["history"], "trial_count": 3, "seed": 1}
+    first, again = (api.succeeded(path := api.create("/v1/evaluations", **asked)) for _ in range(2))
+    [profile], [training] = api.every("/v1/profiles"), api.every("/v1/training-jobs")
+    trials, [study] = list(api.every(f"{path}/trials")), again["studies"]
 
-    found = contrast(trials, "sft", "base")
-    assert found.difference.sample_size == 4
-    assert (found.difference.low, found.difference.high) == pytest.approx(
-        stats.ttest_rel(tuned, base).confidence_interval()
+    assert (training["recipe"]["method"], profile["active_version"]) == ("PAPER", 0)
+    adapters = [None, training["version"]["sft"], training["version"]["dpo"]]
+    assert (
+        [arm.get("adapter") for arm in study["arms"]]
+        == [arm.get("adapter") for arm in first["studies"][0]["arms"]]
+        == adapters
     )
-    assert found.relative_gain == pytest.approx(sum(tuned) / sum(base) - 1)
+    assert not {trial["brief"]["topic"] for trial in trials} & set(profile["topics"])
+    for arm in study["arms"]:
+        likings = [trial["likings"][arm["name"]] for trial in trials if arm["name"] in trial["likings"]]
+        assert arm["liking"]["mean"] == pytest.approx(fmean(likings))
+    assert "+13%" in api.get(f"{path}/report").text
 
 
-def test_too_small_a_sample_gives_no_interval_and_an_empty_one_no_mean():
-    assert (estimate([3]), estimate([])) == (Estimate(sample_size=1, mean=3), Estimate())
+def test_a_report_waits_for_its_evaluation(api):
+    path = api.create("/v1/evaluations", preset="personalisation", only_arms=["base"], trial_count=2000)
+    api.post(f"{path}/cancel")
+    assert_problem(api.get(f"{path}/report"), 409, "the evaluation is CANCELLED")
+
+
+def test_a_plan_covers_its_topics_evenly_and_is_the_same_when_resumed():
+    briefs = [Brief(topic=each) for each in "abc"]
+    rounds = plan(briefs, range(10, 21), seed=1, size=2)
+    assert [trial.number for each in rounds for trial in each.trials] == list(range(10, 21))
+    assert sorted(each.trials[0].brief.topic for each in rounds) == list("aabbcc")
+    assert len({each.seed for each in rounds}) == 6
+    assert plan(briefs, range(10, 21), seed=1, size=2) == rounds
+
+
+def test_questions_with_the_same_key_meet_in_a_trial_and_none_is_lost():
+    keys = {"base": "xyz", "short": "wz", "twice": "zzx"}
+    written = {arm: [Question(answer=key) for key in each] for arm, each in keys.items()}
+    seats = [
+        (arm, trial.number, each.answer) for trial, arm, each in seated([Trial(number=n) for n in range(3)], written)
+    ]
+    assert {("base", 2, "z"), ("short", 2, "z"), ("twice", 2, "z"), ("twice", 0, "x")} <= set(seats)
+    assert len({seat[:2] for seat in seats}) == 8

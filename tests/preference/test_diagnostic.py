@@ -4,9 +4,11 @@ import pytest
 
 from quizwright.gateway import store as keys
 from quizwright.preference import store
-from quizwright.preference.worker import write_pair
-from quizwright.v1.generation_pb2 import Candidate
-from quizwright.v1.model_pb2 import NOW, Adapter
+from quizwright.preference.diagnostic import AHEAD, new_pair, offer, starter_pair, wanted
+from quizwright.preference.taste import believe
+from quizwright.preference.worker import contrasting
+from quizwright.v1.generation_pb2 import Candidate, GenerateCandidatesRequest
+from quizwright.v1.model_pb2 import Adapter
 from quizwright.v1.preference_pb2 import (
     ActivateAdapterRequest,
     ListProfilesRequest,
@@ -14,8 +16,9 @@ from quizwright.v1.preference_pb2 import (
     Profile,
     RestoreAdapterRequest,
 )
-from quizwright.v1.question_pb2 import Question
+from quizwright.v1.question_pb2 import Brief, Question
 from tests.support.api import assert_problem
+from tests.support.samples import question
 
 
 def test_a_diagnostic_is_25_choices_over_the_profiles_topics_unless_told_otherwise(api):
@@ -57,15 +60,61 @@ def test_a_choice_needs_a_known_verdict(api, body, cause):
     assert_problem(api.put("/v1/pairs/pair_1/choice", json=body), 400, cause)
 
 
-async def test_the_question_that_is_finished_first_is_as_often_b_as_a():
-    async def in_order(request):
-        yield Candidate(question=Question(stem="first"))
-        yield Candidate(rejection="malformed")
-        yield Candidate(question=Question(stem="second"))
-
-    generation = SimpleNamespace(GenerateCandidates=in_order)
-    pairs = [await write_pair(generation, Profile(subject="Maths"), number, NOW) for number in range(1000)]
+def test_the_question_that_is_finished_first_is_as_often_b_as_a():
+    pairs = [new_pair(Profile(), Brief(), Question(stem="first"), Question(stem="second")) for _ in range(1000)]
     assert 400 < sum(pair.a.stem == "first" for pair in pairs) < 600
+
+
+def test_by_default_nobody_waits_for_a_pair_and_the_choices_show_a_taste(api):
+    profile_id = api.profile(subject="U.S. History", choice_target=None, pair_source=None)
+    path = f"/v1/profiles/{profile_id}"
+    assert api.read(f"{path}/taste")["summary"] == []
+    while (reply := api.get(f"{path}/next-pair")).status_code == 200:
+        pair = reply.json()
+        assert api.next_pair(profile_id) == pair
+        api.choose(pair, max("AB", key=lambda side: len(pair[side.lower()]["stimulus"])))
+
+    taste, pairs = api.read(f"{path}/taste"), [each for each in api.every(f"{path}/pairs") if each["starter"]]
+    assert (reply.status_code, taste["choice_count"]) == (204, 25)
+    assert any("prefer a stimulus to read first" in each for each in taste["summary"])
+    assert api.read(f"{path}/taste", first_choices=4)["summary"] == []
+    assert all("model-written" in pair[side]["origin"]["model"] for pair in pairs for side in "ab")
+    assert (
+        len({[each["correct"] for each in pair[side]["options"]].index(True) for pair in pairs for side in "ab"}) == 4
+    )
+    asked = api.create("/v1/question-sets", topic="sums", count=1, profile_id=profile_id)
+    assert api.post(f"{asked}/cancel").json()["style"] == taste["style"]
+
+
+def writing(*questions):
+    """Stands in for generation: each request gets the next question."""
+    left, asked = list(questions), []
+
+    async def generate(request):
+        asked.append(request)
+        yield Candidate(question=left.pop(0))
+
+    return SimpleNamespace(GenerateCandidates=generate, asked=asked)
+
+
+@pytest.mark.parametrize(("stimulus", "count"), [("A lamp is filled with a gas.", 2), ("", 0)])
+async def test_a_pair_on_the_teachers_topic_is_one_idea_in_two_styles_that_differ(stimulus, count):
+    first = question("Which gas glows?", "Argon", "Air")
+    generation = writing(first, question("Which gas shines?", "Argon", "Air", stimulus=stimulus))
+    assert len(await contrasting(generation, GenerateCandidatesRequest(), believe([]))) == count
+    one, other = generation.asked
+    assert other.twin == first
+    assert dict(other.style.weights) == pytest.approx({name: -it for name, it in one.style.weights.items()})
+
+
+def test_a_pair_on_the_teachers_topic_takes_the_place_of_a_starter_once_it_is_ready(connection):
+    profile = Profile(id="prof_1", choice_target=25)
+    starter = offer(connection, "ten_1", starter_pair(profile, []))
+    store.add_pair(connection, "ten_1", own := new_pair(profile, Brief(topic="gases"), Question(), Question()))
+    assert offer(connection, "ten_1", starter_pair(profile, [])) == starter
+    store.set_verdict(connection, "ten_1", starter.id, Pair.A)
+    assert offer(connection, "ten_1", starter_pair(profile, [starter])) == own
+    assert wanted(connection, profile) == AHEAD - 1
 
 
 @pytest.fixture
@@ -94,6 +143,14 @@ def activate(connection, **fields):
 def test_a_late_call_cannot_bring_back_an_older_adapter(connection):
     activate(connection, adapter=Adapter(id="new"), version=2)
     assert activate(connection, adapter=Adapter(id="old"), version=1).active_adapter.id == "new"
+
+
+def test_a_refused_version_leaves_the_active_one_and_is_not_trained_again(connection):
+    store.add_pair(connection, "ten_1", Pair(id="pair_1", profile_id="prof_1"))
+    activate(connection, adapter=Adapter(id="first"), version=1)
+    store.set_verdict(connection, "ten_1", "pair_1", Pair.A)
+    profile = activate(connection, version=2, choice_revision=1)
+    assert (profile.active_adapter.id, profile.active_version, profile.needs_training) == ("first", 1, False)
 
 
 def test_a_repeated_call_cannot_undo_a_restore_but_a_new_version_does(connection):

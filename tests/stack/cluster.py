@@ -31,6 +31,7 @@ class Cluster:
             "service_token": secrets.token_hex(8),
             "lease_seconds": 8,
             "retry_seconds": 2,
+            "promotion_questions": 0,
             **{f"peers__{service}": f"{HOST}:{port}" for service, port in ports.items()},
             **{f"tls__{key}": path for key, path in make_certificates(folder / "tls")._asdict().items()},
             **{f"kafka__{key}": value for key, value in kafka.client_settings(name).items()},

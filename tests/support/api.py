@@ -55,8 +55,8 @@ class Api(httpx.Client):
                     yield json.loads(line.removeprefix("data: "))
 
     def profile(self, **fields):
-        """Returns a new profile's id."""
-        body = {"display_name": "Period 3", "subject": "Retail", "choice_target": 2} | fields
+        """Returns a new profile's id. Its pairs are the model's own, since the tiny one cannot read any others."""
+        body = {"display_name": "Period 3", "subject": "Retail", "choice_target": 2, "pair_source": "SAMPLED"} | fields
         return self.create("/v1/profiles", **body).rpartition("/")[2]
 
     def next_pair(self, profile_id):
@@ -74,9 +74,9 @@ class Api(httpx.Client):
             self.choose(pair, "A")
         return profile_id
 
-    def trained_profile(self, **fields):
+    def trained_profile(self, recipe=None, **fields):
         profile_id = self.diagnosed_profile(**fields)
-        self.succeeded(self.create("/v1/training-jobs", profile_id=profile_id))
+        self.succeeded(self.create("/v1/training-jobs", profile_id=profile_id, recipe=recipe))
         return profile_id
 
 

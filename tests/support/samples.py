@@ -15,7 +15,7 @@ def question(stem, key, *distractors, stimulus="", explanation="It follows."):
 
 
 def whole_grammar(kind, **answering):
-    return grammar.of_asking(kind) + grammar.of_answering(kind, **answering)
+    return grammar.of_asking(kind, grammar.Form()) + grammar.of_answering(kind, **answering)
 
 
 def shop_question(rng):

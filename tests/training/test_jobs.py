@@ -8,7 +8,7 @@ from tests.support.api import assert_problem
 from tests.support.models import peft_likelihood
 from tests.support.processes import wait_until
 
-LONG = {"sft_epochs": 20, "dpo_epochs": 20, "batch_size": 1}
+LONG = {"sft_epochs": 20, "dpo_epochs": 20, "batch_size": 1, "method": "PAPER"}
 
 
 def test_training_keeps_both_adapters_and_activates_the_second(trained, up):
@@ -79,7 +79,7 @@ def test_training_with_no_choices_is_refused(api, verdicts):
 
 
 def test_choosing_reading_and_cancelling_do_not_wait_for_training_or_an_evaluation(api, up):
-    profile_id = api.trained_profile(choice_target=16)
+    profile_id = api.trained_profile({"method": "PAPER"}, choice_target=16)
     pair = api.next_pair(api.profile())
     training = api.create("/v1/training-jobs", profile_id=profile_id, recipe=LONG)
     api.until(training, lambda job: job.get("progress", {}).get("done"))

@@ -16,14 +16,15 @@ from quizwright.v1.job_pb2 import Job
 from quizwright.v1.metrics_pb2 import Evaluation, ListEvaluationsResponse, ListTrialsResponse
 from quizwright.v1.training_pb2 import ListTrainingJobsResponse
 
-_ASKED = ("preset", "trial_count", "seed", "only_studies", "only_arms", "rules_only", "model", "judge_model")
+_ASKED = ("preset", "trial_count", "seed", "only_studies", "only_arms", "rules_only", "model", "judges")
 
 
 async def evaluate(settings: Settings, asked: Evaluation, out: Path) -> None:
     # A misspelt name should not wait for a model to load.
     enforce_rules(asked)
     presets.planned(asked)
-    asked.MergeFrom(Evaluation(model=settings.model, judge_model=settings.judge_model or settings.model))
+    judges = [settings.judge_model or settings.model, *(each.model for each in settings.panel.values())]
+    asked.MergeFrom(Evaluation(model=settings.model, judges=judges))
     private.log_to(out, settings)
     async with private.serving(private.with_data(settings, out / "data")) as client:
         path = f"{EVALUATIONS}/{(await _resumed(client, asked) or await client.create(EVALUATIONS, asked)).id}"

@@ -83,11 +83,8 @@ class Wiring:
             self.channels.stub("generation", GenerationServiceStub),
             self.channels.stub("judge", JudgeServiceStub),
         )
-        jobs, model = self._jobs(EVALUATION, Evaluator(self.database, peers), slots=2), self.settings.model
-        self._api(
-            add_MetricsServiceServicer_to_server,
-            MetricsServicer(jobs, peers, model, self.settings.judge_model or model),
-        )
+        jobs = self._jobs(EVALUATION, Evaluator(self.database, peers), slots=2)
+        self._api(add_MetricsServiceServicer_to_server, MetricsServicer(jobs, peers, self.settings.model))
 
     def _training(self) -> None:
         if Role.WORKER in self.roles:

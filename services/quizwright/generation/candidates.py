@@ -13,19 +13,17 @@ import prometheus_client
 from quizwright.engines.engine import Engine
 from quizwright.generation.assembly import Arrangement, Draft
 from quizwright.generation.drafting import Drafter, Unusable
-from quizwright.generation.ideas import Idea, Ideas, Spent
-from quizwright.generation.steering import Steering, steerings, with_calculation
+from quizwright.generation.ideas import Spent
+from quizwright.generation.steering import Steering, steerings
 from quizwright.generation.supply import Sources, Supply, with_passage
 from quizwright.generation.writer import Check, Writer
-from quizwright.questions import prompt
 from quizwright.questions.brief import resolve
-from quizwright.questions.options import distractors, key_positions
+from quizwright.questions.options import key_positions
 from quizwright.questions.similar import Seen
-from quizwright.questions.style.features import features
 from quizwright.questions.text import TRUTHS
 from quizwright.v1.generation_pb2 import Candidate, GenerateCandidatesRequest
 from quizwright.v1.model_pb2 import Priority
-from quizwright.v1.question_pb2 import Brief, Question
+from quizwright.v1.question_pb2 import Question
 
 DRAFTS = prometheus_client.Counter(
     "quizwright_drafts", "Drafts that the model wrote, by what became of them", ["outcome"]
@@ -49,8 +47,9 @@ class Place:
 async def candidates(engine: Engine, check: Check, request: GenerateCandidatesRequest) -> AsyncGenerator[Candidate]:
     """Yields what became of each draft that was needed, as soon as that is known."""
     brief = resolve(with_passage(request.brief, request.passages[0] if request.passages else None))
-    brief = await asyncio.to_thread(with_calculation, brief, request.style)
-    budget, steered = _attempts(request.count, await asyncio.to_thread(steerings, brief, request.style))
+    budget, steered = _attempts(
+        request.count, await asyncio.to_thread(steerings, brief, request.style, tuned=bool(request.adapter.id))
+    )
     delivered, spent = await asyncio.to_thread(_remembering, request)
     writer = Writer(Drafter(engine, request.adapter.id, request.priority), None if request.raw else check, delivered)
 
@@ -60,7 +59,7 @@ async def candidates(engine: Engine, check: Check, request: GenerateCandidatesRe
         except Unusable as reason:
             return Candidate(rejection=str(reason))
 
-    waiting = deque(_places(request, Sources(writer, brief, _ideas(request, brief, writer, spent), steered)))
+    waiting = deque(_places(request, Sources(request, brief, writer, spent, steered)))
     empty = Counter(place.supply for place in waiting)
     # Only a person's wait is worth unused drafts, and a passage has too few sentences to spend on them.
     hurried = request.priority <= Priority.NOW and not (request.raw or brief.passage)
@@ -102,18 +101,6 @@ def _attempts(count: int, steered: list[Steering]) -> tuple[int, Iterator[Steeri
     """How many the budget allows, and the steering of each. The last are plain: a set is better full than stylish."""
     styled = int(count * (DRAFTS_PER_CANDIDATE - 1) / (1 + SECOND_BEGINNING * bool(steered[0].ranking)))
     return styled + count, chain(islice(cycle(steered), styled), repeat(Steering()))
-
-
-def _ideas(request: GenerateCandidatesRequest, brief: Brief, writer: Writer, spent: Spent) -> Ideas | Idea:
-    twin = request.twin
-    if twin.origin.idea and bool(features(twin)["calculation"]) == (prompt.field_of(brief) == "calculation"):
-        rivals = tuple(each.text for each in distractors(twin))
-        return (
-            Idea(twin.origin.idea, twin.answer, rivals)
-            if prompt.ideas_for(brief) == "terms"
-            else Idea(twin.origin.idea)
-        )
-    return Idea() if request.raw else Ideas(writer.drafter, brief, spent, request.count)
 
 
 def _places(request: GenerateCandidatesRequest, sources: Sources) -> list[Place]:

@@ -2,6 +2,7 @@
 
 import re
 
+from quizwright.questions import words
 from quizwright.v1.question_pb2 import Brief, Question
 
 STEM = "Which of the following best completes the passage?"
@@ -12,13 +13,21 @@ def as_completion(question: Question, brief: Brief) -> Question:
     """A small model writes well about a thing by name, and seldom manages to write around it."""
     if question.type != Question.SINGLE_CHOICE or brief.language not in ("", "en") or "```" in question.stimulus:
         return question
-    name = re.escape(re.sub(r"(?i)^(the|an?) ", "", question.answer).strip("`"))
+    name = re.sub(r"(?i)^(the|an?) ", "", question.answer)
     # An article or an abbreviation beside the blank would point to the key.
-    mention = rf"(?i:(?:\b(?:the|an?) )?`?(?<!\w){name}(?!\w)`?)(?: \([A-Z]\w{{1,5}}\))?"
+    mention = rf"(?i:(?:\b(?:the|an?) )?(?<!\w){re.escape(name)}(?!\w))(?: \([A-Z]\w{{1,5}}\))?"
     blanked, times = re.subn(mention, "_____", question.stimulus)
-    if not times or len(blanked.split()) < FEWEST_WORDS:
+    if not times or len(blanked.split()) < FEWEST_WORDS or _points_to(name, blanked):
         return question
     completion = Question()
     completion.CopyFrom(question)
     completion.stimulus, completion.stem = blanked, STEM
     return completion
+
+
+def _points_to(name: str, text: str) -> bool:
+    """As "Carnegie" does to Andrew Carnegie. "The act" tells only what kind of thing the Stamp Act is."""
+    *rest, kind = name.split()
+    said = re.sub(rf"\b{re.escape(kind.lower())}\b", "", text) if rest else text
+    telling = words.content_words(name)
+    return bool(telling & words.content_words(said)) or not (telling or "`" in name)

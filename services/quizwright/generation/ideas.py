@@ -16,6 +16,8 @@ from typing import NamedTuple
 from quizwright.generation.drafting import Drafter
 from quizwright.questions import prompt, words
 from quizwright.questions.markup import SENTENCE_END
+from quizwright.questions.maths import is_calculation
+from quizwright.questions.options import distractors
 from quizwright.v1.question_pb2 import Brief, Question
 
 
@@ -49,6 +51,15 @@ class Idea:
     """The term that the fact is about, if that is to be the answer."""
     rivals: tuple[str, ...] = ()
     """Other terms of the same topic, which cost nothing as distractors."""
+
+
+def of_twin(twin: Question, brief: Brief) -> Idea | None:
+    """None if there is no twin, or only one of the two is a calculation."""
+    if not twin.origin.idea or is_calculation(twin) != (prompt.field_of(brief) == "calculation"):
+        return None
+    if prompt.ideas_for(brief) != "terms":
+        return Idea(twin.origin.idea)
+    return Idea(twin.origin.idea, twin.answer, tuple(each.text for each in distractors(twin)))
 
 
 class Spent:

@@ -68,7 +68,7 @@ def tidied(draft: Question, order: Order) -> Question:
     question = draft if "/" in draft.answer else corrected(draft) or draft
     if question.type == Question.FILL_IN_THE_BLANK and not blanks(question.stem):
         question.stem = re.sub(rf"(?i)(?<!\w){re.escape(question.answer)}(?!\w)", "_____", question.stem, count=1)
-    if order.steering.form.stimulus and order.idea.key:
+    if order.steering.keeps_stimulus and order.idea.key:
         question = as_completion(question, brief)
     key = words.content_words(question.answer)
     names_key = key and key <= words.content_words(question.stimulus) and is_quoted(question.answer, question.stimulus)

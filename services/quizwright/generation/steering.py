@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from statistics import fmean
 
 from quizwright.questions import prompt
 from quizwright.questions.grammar import Form
@@ -20,51 +19,57 @@ LONG_STIMULUS_WORDS = 30
 class Steering:
     examples: Sequence[tuple[Brief, Question]] = ()
     form: Form = field(default_factory=Form)
+    calculation: bool = False
+    """Makes a word problem of a brief that does not ask for one."""
     ranking: Mapping[str, float] = field(default_factory=dict)
     """The weights to choose between two beginnings by."""
+    keeps_stimulus: bool = False
+    """A stimulus may be the teacher's style, so one that goes wrong is not simply done without."""
 
 
-def with_calculation(brief: Brief, style: Style) -> Brief:
-    """A taste for calculations turns a bare topic into word problems. It does not overrule a brief that says more."""
-    steered = Brief()
-    steered.CopyFrom(brief)
-    is_open = prompt.ideas_for(brief) == "terms" and prompt.field_of(brief) == "general" and not brief.passage
-    if is_open and style.weights.get("calculation", 0) > 0 and Style.FORM not in style.without:
-        steered.calculation = fmean(each.features["calculation"] for each in _favourites(style, starters())) > 0.5
-    return steered
-
-
-def steerings(brief: Brief, style: Style) -> list[Steering]:
+def steerings(brief: Brief, style: Style, *, tuned: bool) -> list[Steering]:
     """Drafts take these in turn, so a set is as varied in form as the favourites are."""
-    examples = [(Brief(subject=brief.subject), each) for each in style.examples]
-    if not style.weights:
-        return [Steering(examples)]
-    calculation = prompt.field_of(brief) == "calculation"
-    # A key that is given to the model is a term, so only questions with such a key can show it what to do.
-    fitting = [each for each in starters() if (each.features["calculation"] if calculation else each.has_term_key)]
-    favourites = _favourites(style, fitting)
-    takes_examples = brief.type == Question.SINGLE_CHOICE and prompt.ideas_for(brief) == "terms" and not brief.passage
-    if takes_examples and not examples and Style.EXAMPLES not in style.without:
+    examples = [(each.brief, each.question) for each in style.examples]
+    if not (weights := dict(style.weights)):
+        return [Steering(examples, keeps_stimulus=tuned or bool(examples))]
+    # What a teacher has written outranks what their choices suggest.
+    field_, is_free = prompt.field_of(brief), bool(brief.passage or brief.instructions) or Style.FORM in style.without
+    asks_for_term = prompt.ideas_for(brief) == "terms" and not brief.passage
+    may_calculate = asks_for_term and field_ == "general" and weights.get("calculation", 0) > 0 and not is_free
+
+    def fits(each: Starter) -> bool:
+        """A key that is given to the model is a term, so only questions with such a key can show it what to do."""
+        if each.features["calculation"]:
+            return may_calculate or field_ == "calculation"
+        return each.has_term_key and field_ != "calculation"
+
+    ranked = sorted(filter(fits, starters()), key=lambda each: -appeal(weights, each.features))
+    if asks_for_term and brief.type == Question.SINGLE_CHOICE and not examples and Style.EXAMPLES not in style.without:
         # The best comes last, where a model heeds it most.
-        examples = [(each.brief, each.question) for each in reversed(favourites[:EXAMPLES])]
-    is_free = brief.passage or Style.FORM in style.without
-    ranking = {} if Style.RANKING in style.without else dict(style.weights)
-    return [Steering(examples, Form() if is_free else _form(brief, each), ranking) for each in favourites]
+        examples = [(each.brief, each.question) for each in ranked if each.has_term_key][:EXAMPLES][::-1]
+
+    def towards(favourite: Starter) -> Steering:
+        calculation = may_calculate and bool(favourite.features["calculation"])
+        return Steering(
+            examples=() if calculation else examples,
+            form=Form() if is_free else _form(brief, favourite, weights),
+            calculation=calculation,
+            ranking={} if Style.RANKING in style.without else weights,
+            keeps_stimulus=True,
+        )
+
+    return list(map(towards, ranked[:FAVOURITES]))
 
 
-def _favourites(style: Style, among: Sequence[Starter]) -> list[Starter]:
-    weights = dict(style.weights)
-    return sorted(among, key=lambda each: -appeal(weights, each.features))[:FAVOURITES]
+def _form(brief: Brief, like: Starter, weights: Mapping[str, float]) -> Form:
+    in_english, stimulus = brief.language in ("", "en"), like.question.stimulus
 
-
-def _form(brief: Brief, like: Starter) -> Form:
     def opening(feature: str) -> str:
-        return OPENINGS[feature] if like.features[feature] and brief.language in ("", "en") else ""
+        return OPENINGS[feature] if like.features[feature] and weights.get(feature, 0) > 0 and in_english else ""
 
-    stimulus = like.question.stimulus
     return Form(
         stimulus=bool(stimulus),
         stimulus_opening=(opening("friendly") or opening("scenario")) if like.features["scenario"] else "",
-        long_stimulus=len(stimulus.split()) >= LONG_STIMULUS_WORDS and brief.language in ("", "en"),
         stem_opening=opening("formal") if brief.type == Question.SINGLE_CHOICE else "",
+        long_stimulus=in_english and len(stimulus.split()) >= LONG_STIMULUS_WORDS,
     )

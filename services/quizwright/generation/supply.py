@@ -8,15 +8,17 @@ import asyncio
 import random
 from collections import deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import cycle
 
 from quizwright.generation.assembly import Draft
 from quizwright.generation.drafting import Unusable
-from quizwright.generation.ideas import Idea, Ideas
+from quizwright.generation.ideas import Idea, Ideas, Spent, of_twin
 from quizwright.generation.orders import Order
 from quizwright.generation.steering import Steering
 from quizwright.generation.writer import Writer
+from quizwright.questions.grammar import Form
+from quizwright.v1.generation_pb2 import GenerateCandidatesRequest
 from quizwright.v1.question_pb2 import Brief, Citation
 
 
@@ -24,10 +26,21 @@ from quizwright.v1.question_pb2 import Brief, Citation
 class Sources:
     """What all the supplies of a set draw on."""
 
-    writer: Writer
+    request: GenerateCandidatesRequest
     brief: Brief
-    ideas: Ideas | Idea
+    writer: Writer
+    spent: Spent
     steerings: Iterator[Steering]
+    _ideas: dict[bool, Ideas] = field(default_factory=dict)
+
+    async def idea(self, brief: Brief, rng: random.Random) -> Idea:
+        if self.request.raw:
+            return Idea()
+        if idea := of_twin(self.request.twin, brief):
+            return idea
+        if brief.calculation not in self._ideas:
+            self._ideas[brief.calculation] = Ideas(self.writer.drafter, brief, self.spent, self.request.count)
+        return await self._ideas[brief.calculation].next(brief.passage, rng)
 
 
 class Supply:
@@ -61,16 +74,16 @@ class Supply:
             return await self._sources.writer.draft(order, rng)
         except Unusable as reason:
             # The idea was not at fault. It is mostly a made-up situation that leads a draft astray.
-            form = order.steering.form
-            if order.idea.key and form.stimulus is None and str(reason) in ("off_the_fact", "key_given_away"):
-                self._again.append(replace(order, steering=replace(steering, form=replace(form, stimulus=False))))
+            may_do_without = order.steering.form.stimulus is None and not order.steering.keeps_stimulus
+            if order.idea.key and may_do_without and str(reason) in ("off_the_fact", "key_given_away"):
+                self._again.append(replace(order, steering=Steering(form=Form(stimulus=False))))
             raise
 
     async def _order(self, steering: Steering, rng: random.Random) -> Order:
-        citation, ideas = next(self._passages, None), self._sources.ideas
+        citation = next(self._passages, None)
         brief = with_passage(self._sources.brief, citation)
-        idea = ideas if isinstance(ideas, Idea) else await ideas.next(brief.passage, rng)
-        return Order(brief, idea, citation, self._truth, steering)
+        brief.calculation |= steering.calculation
+        return Order(brief, await self._sources.idea(brief, rng), citation, self._truth, steering)
 
 
 def with_passage(brief: Brief, citation: Citation | None) -> Brief:

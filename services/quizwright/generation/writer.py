@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from quizwright.chat import Chat
 from quizwright.generation.assembly import Arrangement, Draft, assembled, distractors_needed, with_distractors
 from quizwright.generation.distractors import usable
-from quizwright.generation.drafting import SPARE_DISTRACTORS, Drafter, Unusable
+from quizwright.generation.drafting import DRAFT_TEMPERATURE, SECOND_TEMPERATURE, SPARE_DISTRACTORS, Drafter, Unusable
 from quizwright.generation.orders import HAS_DISTRACTORS, Order, require_fit, task, tidied
 from quizwright.messages import project
 from quizwright.questions import options
@@ -39,7 +39,7 @@ class Writer:
         brief, (chat, asking, answering) = order.brief, task(order, rng, raw=self.check is None)
         if self.check and (order.key or order.steering.ranking):
             asked = await self._best_beginning(order, chat, asking, rng)
-            written = await self.drafter.write(brief, chat, asked, answering, rng, parts=2)
+            written = await self.drafter.write(brief, chat, asked, answering, rng, parts=2 if order.key else 1)
         else:
             written = await self.drafter.write(brief, chat, "", asking + answering, rng)
         if self.check is None:
@@ -79,16 +79,17 @@ class Writer:
         """The stem shows most of a draft's style, and with the key known most faults, before most of the writing."""
         weights, appeals, faults = order.steering.ranking, dict[str, float](), list[Unusable]()
 
-        async def begin(rng: random.Random) -> None:
+        async def begin(rng: random.Random, temperature: float) -> None:
             try:
-                asked = await self.drafter.write(order.brief, chat, "", asking, rng, parts=2)
+                asked = await self.drafter.write(order.brief, chat, "", asking, rng, 2, temperature)
                 whole = f"{asked} Unwritten.\nAnswer: {order.key or 'Unwritten'}"
                 question = await self._screened(whole, order) if order.key else self.drafter.read(order.brief, whole)
                 appeals[asked] = appeal(weights, features(question))
             except Unusable as fault:
                 faults.append(fault)
 
-        await asyncio.gather(*map(begin, [rng, random.Random(rng.random())] if weights else [rng]))
+        second = [begin(random.Random(rng.random()), SECOND_TEMPERATURE)] if weights else []
+        await asyncio.gather(begin(rng, DRAFT_TEMPERATURE), *second)
         if not appeals:
             raise faults[0]
         return max(sorted(appeals), key=appeals.__getitem__)

@@ -45,6 +45,9 @@ class JudgeServicer(JudgeServiceServicer):
             ]
         )
 
+    async def GetPanel(self, request: pb.GetPanelRequest, context: Context) -> pb.Panel:
+        return pb.Panel(models=[engine.model for engine in self.panel])
+
     async def ResolveScoring(self, request: pb.Scoring, context: Context) -> pb.Scoring:
         weights = self.rubrics[request.rubric].resolve(request.weights)
         return pb.Scoring(rubric=request.rubric or DEFAULT, weights=weights, reasons=request.reasons)

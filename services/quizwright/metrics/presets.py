@@ -31,6 +31,8 @@ class Preset(BaseModel, extra="forbid"):
     title: str
     about: str
     arms: list[str]
+    leading: list[str]
+    """The report sets these against every earlier arm, and the others against the first."""
     studies: list[dict[str, Any]] = []
     raw: bool = False
     """Trials are raw drafts that the judge scores, and not gated sets."""
@@ -46,9 +48,10 @@ COURSES = {name: Course(**fields) for name, fields in _read("courses.toml").item
 DESIGNS = {name: Design(**fields) for name, fields in _read("presets.toml")["arms"].items()}
 PRESETS = {name: Preset(**fields) for name, fields in _read("presets.toml")["presets"].items()}
 OF_A_PROFILE = Preset(
-    title="What training changed",
-    about="The base model beside the profile's newest adapters. Each trial is one raw draft an arm, which the judge scores.",
+    title="The base model beside the profile's newest adapters",
+    about="The judge scores each arm's first raw draft that is complete, of up to four.",
     arms=["base", "sft", "sft+dpo"],
+    leading=["sft+dpo"],
     raw=True,
 )
 

@@ -13,7 +13,7 @@ from quizwright.runtime.server import Context
 from quizwright.v1 import metrics_pb2 as pb
 from quizwright.v1.file_pb2 import FilePiece
 from quizwright.v1.job_pb2 import Job, JobEvent
-from quizwright.v1.judge_pb2 import Scoring
+from quizwright.v1.judge_pb2 import GetPanelRequest, Scoring
 from quizwright.v1.metrics_pb2_grpc import MetricsServiceServicer
 from quizwright.v1.preference_pb2 import GetProfileRequest
 from quizwright.v1.training_pb2 import ListAdapterVersionsRequest
@@ -26,7 +26,6 @@ class MetricsServicer(MetricsServiceServicer):
     jobs: JobApi[pb.Evaluation]
     peers: Peers
     model: str
-    judge_model: str
 
     async def CreateEvaluation(self, request: pb.CreateEvaluationRequest, context: Context) -> pb.Evaluation:
         return await self.jobs.get(await self.jobs.create(request, lambda: self._plan(request.evaluation)))
@@ -63,10 +62,9 @@ class MetricsServicer(MetricsServiceServicer):
         if asked.topics if asked.preset else (asked.only_arms or asked.only_studies):
             raise InvalidArgument("topics go with a profile_id, and only_arms and only_studies with a preset")
         resolved = await self.peers.judge.ResolveScoring(Scoring(weights=asked.weights))
+        judges = (await self.peers.judge.GetPanel(GetPanelRequest())).models
         planned = presets.planned(asked) if asked.preset else await self._of_profile(asked)
-        planned.MergeFrom(
-            pb.Evaluation(seed=random_seed(), weights=resolved.weights, model=self.model, judge_model=self.judge_model)
-        )
+        planned.MergeFrom(pb.Evaluation(seed=random_seed(), weights=resolved.weights, model=self.model, judges=judges))
         planned.MergeFrom(asked)
         return planned
 

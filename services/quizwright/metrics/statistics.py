@@ -49,6 +49,9 @@ def summarise(evaluation: Evaluation, trials: Sequence[Trial]) -> None:
 def _fill(part: Evaluation | Study, trials: Sequence[Trial], dimensions: Iterable[str]) -> None:
     for arm in part.arms:
         arm.question_count = sum(arm.name in trial.questions for trial in trials)
+        for counts in (trial.rejections[arm.name].counts for trial in trials if arm.name in trial.rejections):
+            for code, count in counts.items():
+                arm.rejections[code] += count
         for name, measure in MEASURES.items():
             getattr(arm, name).CopyFrom(mean(trials, measure, arm.name))
         for name in dimensions:
@@ -95,14 +98,26 @@ def ratio(terms: Sequence[tuple[Trial, float, float]]) -> Estimate:
     """Of the sum of each trial's first number to that of its second. Trials on one topic are resampled together."""
     if not terms:
         return Estimate()
-    topics = [trial.brief.topic for trial, *_ in terms]
+    trials, above, below = zip(*terms, strict=True)
+    topics = [trial.brief.topic for trial in trials]
     group_N = np.unique(topics, return_inverse=True)[1] if len(set(topics)) >= FEWEST_TOPICS else np.arange(len(terms))
-    above_G, below_G = (np.bincount(group_N, [term[at] for term in terms]) for at in (1, 2))
+    above_G, below_G = np.bincount(group_N, above), np.bincount(group_N, below)
     estimate = Estimate(sample_size=len(terms), mean=above_G.sum() / below_G.sum())
     if len(terms) > 1:
         drawn_RG = np.random.default_rng(0).integers(len(above_G), size=(RESAMPLES, len(above_G)))
-        estimate.low, estimate.high = np.quantile(above_G[drawn_RG].sum(1) / below_G[drawn_RG].sum(1), [0.025, 0.975])
+        estimate.low, estimate.high = np.quantile(
+            above_G[drawn_RG].sum(1) / below_G[drawn_RG].sum(1), _tails(len(above_G))
+        )
     return estimate
+
+
+def _tails(groups: int) -> list[float]:
+    """Percentiles are too close together for a small sample, so they are moved out to Student's t."""
+    # Imported here because it would add a third of a second to the start of every service.
+    from scipy.special import ndtr, stdtrit
+
+    tail = float(ndtr(stdtrit(groups - 1, 0.025) * np.sqrt(groups / (groups - 1))))
+    return [tail, 1 - tail]
 
 
 def _paired(trials: Sequence[Trial], measure: Measure, arm: str, baseline: str) -> list[tuple[Trial, float, float]]:

@@ -7,11 +7,13 @@ from functools import cached_property
 from quizwright.errors import FailedPrecondition
 from quizwright.metrics.persona import PERSONAS
 from quizwright.metrics.presets import COURSES, Course, Design
-from quizwright.metrics.trials import Contender, Peers, Writing
+from quizwright.metrics.trials import Contender, Peers
+from quizwright.metrics.writing import Writing
 from quizwright.runtime.concurrency import for_each
 from quizwright.v1 import preference_pb2 as pb
 from quizwright.v1 import training_pb2 as training
 from quizwright.v1.generation_pb2 import GenerateCandidatesRequest
+from quizwright.v1.job_pb2 import Job
 from quizwright.v1.metrics_pb2 import Evaluation, Study
 from quizwright.v1.model_pb2 import Adapter, Priority
 from quizwright.v1.question_pb2 import Brief
@@ -36,18 +38,26 @@ class Teacher:
     study: Study
 
     async def contender(self, name: str, design: Design) -> Contender:
-        style = Style(without=design.without)
+        style = Style(without=map(Style.Part.Value, design.without))
         if design.choices:
             asked = pb.GetTasteRequest(profile_id=await self._diagnosed(), first_choices=design.choices)
             taste = await self.peers.preference.GetTaste(asked)
             style.MergeFrom(taste.style)
             self.study.taste[:] = taste.summary
         if design.examples:
-            chosen = await self.peers.preference.ListComparisons(
-                pb.ListComparisonsRequest(profile_id=await self._diagnosed())
-            )
-            style.examples.extend(each.chosen for each in chosen.comparisons[-design.examples :])
+            style.examples.extend(await self._best_chosen(design.examples))
         return Contender(name, await self._adapter(design.adapter or ""), style, design.reseeded)
+
+    async def _best_chosen(self, count: int) -> list[Style.Example]:
+        """Those that the persona itself likes best, and the best last, so that few-shot is at its strongest."""
+        asked = pb.ListComparisonsRequest(profile_id=await self._diagnosed())
+        persona, choices = (
+            PERSONAS[self.study.persona],
+            (await self.peers.preference.ListComparisons(asked)).comparisons,
+        )
+        likings = [await persona.liking(self.peers.judge, each.chosen) or 0 for each in choices]
+        best = sorted(zip(likings, choices, strict=True), key=lambda each: each[0])[-count:]
+        return [Style.Example(brief=each.brief, question=each.chosen) for _, each in best]
 
     async def _adapter(self, kind: str) -> Adapter:
         match kind:
@@ -80,7 +90,7 @@ class Teacher:
             brief = Brief(topic=self._course.taught[number % len(self._course.taught)], subject=self._course.subject)
             seed = (self.evaluation.seed + number) % 2**32
             asked = GenerateCandidatesRequest(brief=brief, count=2, seed=seed, raw=True, priority=Priority.BACKGROUND)
-            if len(sides := await self.writing.questions(asked)) == 2:
+            if len(sides := list((await self.writing(asked)).questions)) == 2:
                 verdict = await self._choose(pb.Pair(a=sides[0], b=sides[1]))
                 chosen, rejected = sides if verdict == pb.Pair.A else reversed(sides)
                 choices[number] = pb.Comparison(brief=brief, chosen=chosen, rejected=rejected)
@@ -102,22 +112,18 @@ class Teacher:
             choice_target=CHOICES,
             pair_source=pb.Profile.STARTERS,
         )
-        same = f"{profile} {self.evaluation.seed} {self.evaluation.model} {self.evaluation.judge_model}"
+        same = f"{profile} {self.evaluation.seed} {self.evaluation.model} {' '.join(self.evaluation.judges)}"
         asked = pb.CreateProfileRequest(profile=profile, request_id=hashlib.sha256(same.encode()).hexdigest())
         return await self.peers.preference.CreateProfile(asked)
 
     async def _trained(self, profile_id: str, name: str) -> training.AdapterVersion:
         service = self.peers.training
         job = training.TrainingJob(profile_id=profile_id, recipe=_RECIPES[name], keep_inactive=name != "default")
-        for earlier in (
-            await service.ListTrainingJobs(training.ListTrainingJobsRequest(profile_id=profile_id))
-        ).training_jobs:
-            if earlier.HasField("version") and earlier.keep_inactive == job.keep_inactive:
-                return earlier.version
-        asked = training.CreateTrainingJobRequest(
-            training_job=job, request_id=f"{self.evaluation.id} {profile_id} {name}"
-        )
-        job = await service.CreateTrainingJob(asked)
+        listed = await service.ListTrainingJobs(training.ListTrainingJobsRequest(profile_id=profile_id))
+        alike = [each for each in listed.training_jobs if each.keep_inactive == job.keep_inactive]
+        # The first, since any later one would have had to beat it at the promotion gate.
+        earlier = next((each for each in reversed(alike) if each.state not in (Job.FAILED, Job.CANCELLED)), None)
+        job = earlier or await service.CreateTrainingJob(training.CreateTrainingJobRequest(training_job=job))
         async for _ in service.WatchTrainingJob(training.WatchTrainingJobRequest(id=job.id)):
             pass
         job = await service.GetTrainingJob(training.GetTrainingJobRequest(id=job.id))

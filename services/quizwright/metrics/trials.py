@@ -1,13 +1,13 @@
 """Paired trials: every arm writes for the same brief with the same seed."""
 
-import asyncio
 import random
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from quizwright.messages import project
 from quizwright.metrics.persona import Persona
+from quizwright.metrics.writing import Writing
 from quizwright.runtime.channels import SLOW_SECONDS
 from quizwright.runtime.concurrency import for_each
 from quizwright.v1.generation_pb2 import GenerateCandidatesRequest
@@ -60,18 +60,15 @@ def plan(briefs: Sequence[Brief], numbers: range, seed: int, size: int) -> list[
     ]
 
 
-@dataclass
-class Writing:
-    """Remembers what each request gave, since personas in one course have their untrained arms in common."""
-
-    generation: GenerationServiceStub
-    _written: dict[bytes, list[Question]] = field(default_factory=dict)
-
-    async def questions(self, asked: GenerateCandidatesRequest) -> list[Question]:
-        if (key := asked.SerializeToString(deterministic=True)) not in self._written:
-            stream = self.generation.GenerateCandidates(asked)
-            self._written[key] = [each.question async for each in stream if not each.rejection]
-        return self._written[key]
+def seated(trials: Sequence[Trial], written: Mapping[str, Sequence[Question]]) -> Iterator[tuple[Trial, str, Question]]:
+    """Deals each arm's set to the trials. Questions with the same key meet, so that they differ mostly in style."""
+    seat_of: dict[str, int] = {}
+    for arm, questions in written.items():
+        free = list(range(len(trials)))
+        for question in sorted(questions, key=lambda each: (each.answer not in seat_of, each.answer)):
+            seat = seat_of.setdefault(question.answer, free[0])
+            free.remove(seat := seat if seat in free else free[0])
+            yield trials[seat], arm, question
 
 
 @dataclass(frozen=True)
@@ -83,10 +80,19 @@ class Referee:
     raw: bool
 
     async def play(self, round_: Round, contenders: Sequence[Contender]) -> None:
-        await for_each(contenders, lambda each: self._take_turn(round_, each), at_once=len(contenders))
+        written = {each.name: list[Question]() for each in contenders}
 
-    async def _take_turn(self, round_: Round, contender: Contender) -> None:
-        asked = GenerateCandidatesRequest(
+        async def write(contender: Contender) -> None:
+            result = await self.writing(self._request(round_, contender))
+            written[contender.name] += result.questions
+            round_.trials[0].rejections[contender.name].CopyFrom(result.rejections)
+
+        await for_each(contenders, write, at_once=len(contenders))
+        entries = list(seated(round_.trials, written))
+        await for_each(entries, lambda entry: self._enter(*entry), at_once=len(entries))
+
+    def _request(self, round_: Round, contender: Contender) -> GenerateCandidatesRequest:
+        return GenerateCandidatesRequest(
             brief=round_.trials[0].brief,
             count=len(round_.trials),
             adapter=contender.adapter,
@@ -95,12 +101,6 @@ class Referee:
             priority=Priority.BACKGROUND,
             raw=self.raw,
             rules_only=self.evaluation.rules_only,
-        )
-        written = await self.writing.questions(asked)
-        # They arrive shortest first, and a set that fell short must not always leave its last trial empty.
-        trials = random.Random(f"{round_.seed} {contender.name}").sample(round_.trials, len(written))
-        await asyncio.gather(
-            *(self._enter(trial, contender.name, each) for trial, each in zip(trials, written, strict=True))
         )
 
     async def _enter(self, trial: Trial, arm: str, question: Question) -> None:

@@ -10,7 +10,8 @@ from quizwright.metrics.persona import PERSONAS, Persona
 from quizwright.metrics.presets import COURSES, DESIGNS, preset_of
 from quizwright.metrics.statistics import summarise
 from quizwright.metrics.teaching import Teacher
-from quizwright.metrics.trials import SET_SIZE, Contender, Peers, Referee, Round, Writing, plan
+from quizwright.metrics.trials import SET_SIZE, Contender, Peers, Referee, Round, plan
+from quizwright.metrics.writing import Writing
 from quizwright.runtime.concurrency import for_each
 from quizwright.runtime.database import Database
 from quizwright.runtime.jobs.lease import Lease
@@ -31,7 +32,12 @@ class Evaluator:
     async def __call__(self, lease: Lease[Evaluation]) -> None:
         evaluation = lease.resource
         stored = await self.database.read(store.all_trials, evaluation.id)
-        run = _Run(lease, self.peers, Writing(self.peers.generation), {trial.number: trial for trial in stored})
+        run = _Run(
+            lease,
+            self.peers,
+            Writing(self.database, self.peers.generation, lease),
+            {trial.number: trial for trial in stored},
+        )
         first = 1
         for study in evaluation.studies:
             await run.study(study, range(first, first := first + study.trial_count))
@@ -56,7 +62,7 @@ class _Run:
         await self._play("", None, briefs, range(1, evaluation.trial_count + 1), contenders)
 
     async def study(self, study: Study, numbers: range) -> None:
-        teacher, contenders = Teacher(self.peers, self.writing, self.lease.resource, study), []
+        teacher, contenders = Teacher(self.peers, self.writing, self.lease.resource, study), list[Contender]()
         for arm in study.arms:
             await self.lease.report(Progress(stage="teaching", done=len(contenders), total=len(study.arms)))
             contenders.append(contender := await teacher.contender(arm.name, DESIGNS[arm.name]))

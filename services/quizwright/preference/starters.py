@@ -19,7 +19,7 @@ _SUBJECTS = tomllib.loads(files(__package__).joinpath("shelves.toml").read_text(
 
 NEAR_SUBJECT = 1.5
 SEEN_CONCEPT = 0.6
-"""A pair's information is multiplied by these."""
+"""A pair's worth is multiplied by these."""
 SURE_DEVIATIONS = 1.5
 """How far from even the odds must be for the taste model to label a pair itself."""
 
@@ -36,7 +36,7 @@ def most_telling(belief: Belief, subject: str, shown: Sequence[Pair]) -> tuple[S
     near = {shelf for shelf, pattern in _SUBJECTS.items() if re.search(pattern, subject, re.IGNORECASE)}
     seen = {_wording(side) for pair in shown for side in (pair.a, pair.b)}
     times = Counter(pair.brief.topic for pair in shown)
-    worth_N = belief.information(gaps_NF) * [
+    worth_N = belief.worth(gaps_NF) * [
         NEAR_SUBJECT ** (shelf in near)
         * SEEN_CONCEPT ** times[one.brief.topic]
         * seen.isdisjoint((_wording(one.question), _wording(other.question)))

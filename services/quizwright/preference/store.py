@@ -151,7 +151,7 @@ def list_comparisons(connection: sa.Connection, tenant_id: str, profile_id: str)
     get_profile(connection, tenant_id, profile_id)
     # Read first: a choice made between the two reads then costs one more training, and is never missed.
     revision = connection.scalar(sa.select(profiles.c.choice_revision).filter_by(id=profile_id))
-    comparisons = [_comparison(pair) for pair in all_pairs(connection, profile_id) if pair.verdict in _SIDES]
+    comparisons = [comparison_of(pair) for pair in all_pairs(connection, profile_id) if pair.verdict in _SIDES]
     return ListComparisonsResponse(comparisons=comparisons, choice_revision=revision)
 
 
@@ -180,6 +180,6 @@ def _pair(row: Any) -> Pair:
     return pair
 
 
-def _comparison(pair: Pair) -> Comparison:
+def comparison_of(pair: Pair) -> Comparison:
     chosen, rejected = (pair.a, pair.b) if pair.verdict == Pair.A else (pair.b, pair.a)
     return Comparison(pair_id=pair.id, brief=pair.brief, chosen=chosen, rejected=rejected)

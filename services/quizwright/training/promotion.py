@@ -6,16 +6,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
+import numpy as np
+
 from quizwright.questions import words
 from quizwright.questions.style.features import appeal, features
 from quizwright.v1.generation_pb2 import Candidate
 from quizwright.v1.question_pb2 import Question
 from quizwright.v1.training_pb2 import AdapterVersion, Promotion, Showing
 
-BY_CHANCE_GAIN = 0.1
-"""A gain in taste counts if chance would bring one as large less often than this."""
-BY_CHANCE_LOSS = 0.05
-"""Likewise for a loss. It is stricter because three are looked for."""
+BY_CHANCE = 0.1
+"""A gain or a loss counts if chance would bring one as large less often than this."""
 VARIETY_MARGIN = 0.1
 _UNFINISHED = {"unfinished", "malformed"}
 _NOT_WRONG = _UNFINISHED | {"duplicate_question", "off_the_fact", "key_given_away"}
@@ -60,7 +60,7 @@ def decide(weights: Mapping[str, float], candidate: Sample, incumbent: Sample, r
     if new and old:
         test = mannwhitneyu(new, old, alternative="greater")
         promotion.taste_wins = test.statistic / (len(new) * len(old))
-        if not test.pvalue < BY_CHANCE_GAIN:
+        if not test.pvalue < BY_CHANCE:
             share = f"it won {promotion.taste_wins:.0%} of comparisons"
             promotion.reasons.append(f"It does not clearly match your taste better than {rival}: {share}.")
     elif not new:
@@ -82,8 +82,8 @@ def _losses(new: Showing, old: Showing, rival: str) -> list[str]:
 
     losses = []
     for (fault, (ours, of_ours)), (theirs, of_theirs) in zip(faults(new).items(), faults(old).values(), strict=True):
-        table = [[ours, of_ours - ours], [theirs, of_theirs - theirs]]
-        if fisher_exact(table, alternative="greater").pvalue < BY_CHANCE_LOSS:
+        table = np.array([[ours, of_ours - ours], [theirs, of_theirs - theirs]])
+        if fisher_exact(table, alternative="greater").pvalue < BY_CHANCE:
             losses.append(f"{fault}: {ours} of {of_ours}, against {theirs} of {of_theirs} for {rival}.")
     if new.delivered_count and new.variety < old.variety - VARIETY_MARGIN:
         losses.append(f"It repeats itself: its variety is {new.variety:.2f}, against {old.variety:.2f} for {rival}.")

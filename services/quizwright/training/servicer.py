@@ -11,7 +11,7 @@ from quizwright.runtime.server import Context
 from quizwright.training import store
 from quizwright.training.archive import zipped
 from quizwright.training.promotion import is_refused
-from quizwright.training.recipe import DEFAULT_RECIPE, require_choices
+from quizwright.training.recipe import DEFAULT_RECIPE, PAPER_RECIPE, require_choices
 from quizwright.v1 import training_pb2 as pb
 from quizwright.v1.file_pb2 import FilePiece
 from quizwright.v1.job_pb2 import JobEvent
@@ -77,6 +77,6 @@ class TrainingServicer(TrainingServiceServicer):
 
     async def _plan(self, asked: pb.TrainingJob) -> pb.TrainingJob:
         require_choices((await self.preference.GetProfile(GetProfileRequest(id=asked.profile_id))).choice_count)
-        planned = pb.TrainingJob(recipe=DEFAULT_RECIPE)
+        planned = pb.TrainingJob(recipe=PAPER_RECIPE if asked.recipe.method == pb.Recipe.PAPER else DEFAULT_RECIPE)
         planned.MergeFrom(asked)
         return planned

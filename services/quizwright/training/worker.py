@@ -51,6 +51,9 @@ class Tuner:
 
     async def __call__(self, lease: Lease[TrainingJob]) -> None:
         version = await self.database.read(store.version_of_job, lease.job_id) or await self._train(lease)
+        lease.resource.version.CopyFrom(version)
+        if lease.resource.keep_inactive:
+            return
         await self.preference.ActivateAdapter(
             ActivateAdapterRequest(
                 profile_id=version.profile_id,
@@ -59,7 +62,6 @@ class Tuner:
                 choice_revision=version.choice_revision,
             )
         )
-        lease.resource.version.CopyFrom(version)
 
     async def _train(self, lease: Lease[TrainingJob]) -> AdapterVersion:
         job = lease.resource

@@ -56,6 +56,11 @@ class JudgeServiceStub:
                 request_serializer=quizwright_dot_v1_dot_judge__pb2.ListRubricsRequest.SerializeToString,
                 response_deserializer=quizwright_dot_v1_dot_judge__pb2.ListRubricsResponse.FromString,
                 _registered_method=True)
+        self.GetPanel = channel.unary_unary(
+                '/quizwright.v1.JudgeService/GetPanel',
+                request_serializer=quizwright_dot_v1_dot_judge__pb2.GetPanelRequest.SerializeToString,
+                response_deserializer=quizwright_dot_v1_dot_judge__pb2.Panel.FromString,
+                _registered_method=True)
         self.ResolveScoring = channel.unary_unary(
                 '/quizwright.v1.JudgeService/ResolveScoring',
                 request_serializer=quizwright_dot_v1_dot_judge__pb2.Scoring.SerializeToString,
@@ -95,6 +100,13 @@ class JudgeServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetPanel(self, request, context):
+        """Names the models that judge.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ResolveScoring(self, request, context):
         """Fills in what a scoring leaves out, or refuses one that does not fit its rubric.
         """
@@ -124,6 +136,11 @@ def add_JudgeServiceServicer_to_server(servicer, server):
                     servicer.ListRubrics,
                     request_deserializer=quizwright_dot_v1_dot_judge__pb2.ListRubricsRequest.FromString,
                     response_serializer=quizwright_dot_v1_dot_judge__pb2.ListRubricsResponse.SerializeToString,
+            ),
+            'GetPanel': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetPanel,
+                    request_deserializer=quizwright_dot_v1_dot_judge__pb2.GetPanelRequest.FromString,
+                    response_serializer=quizwright_dot_v1_dot_judge__pb2.Panel.SerializeToString,
             ),
             'ResolveScoring': grpc.unary_unary_rpc_method_handler(
                     servicer.ResolveScoring,
@@ -240,6 +257,33 @@ class JudgeService:
             '/quizwright.v1.JudgeService/ListRubrics',
             quizwright_dot_v1_dot_judge__pb2.ListRubricsRequest.SerializeToString,
             quizwright_dot_v1_dot_judge__pb2.ListRubricsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetPanel(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quizwright.v1.JudgeService/GetPanel',
+            quizwright_dot_v1_dot_judge__pb2.GetPanelRequest.SerializeToString,
+            quizwright_dot_v1_dot_judge__pb2.Panel.FromString,
             options,
             channel_credentials,
             insecure,

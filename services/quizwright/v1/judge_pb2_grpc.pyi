@@ -25,6 +25,8 @@ class JudgeServiceStub:
     """Says which of two questions is better, asking in both orders."""
     ListRubrics: _aio.UnaryUnaryMultiCallable[_judge_pb2.ListRubricsRequest, _judge_pb2.ListRubricsResponse]
     """Lists the rubrics, built in and added."""
+    GetPanel: _aio.UnaryUnaryMultiCallable[_judge_pb2.GetPanelRequest, _judge_pb2.Panel]
+    """Names the models that judge."""
     ResolveScoring: _aio.UnaryUnaryMultiCallable[_judge_pb2.Scoring, _judge_pb2.Scoring]
     """Fills in what a scoring leaves out, or refuses one that does not fit its rubric."""
 
@@ -62,6 +64,14 @@ class JudgeServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _aio.ServicerContext[_judge_pb2.ListRubricsRequest, _abc.Awaitable[_judge_pb2.ListRubricsResponse]],
     ) -> _abc.Awaitable[_judge_pb2.ListRubricsResponse]:
         """Lists the rubrics, built in and added."""
+
+    @_abc_1.abstractmethod
+    def GetPanel(
+        self,
+        request: _judge_pb2.GetPanelRequest,
+        context: _aio.ServicerContext[_judge_pb2.GetPanelRequest, _abc.Awaitable[_judge_pb2.Panel]],
+    ) -> _abc.Awaitable[_judge_pb2.Panel]:
+        """Names the models that judge."""
 
     @_abc_1.abstractmethod
     def ResolveScoring(

@@ -67,7 +67,7 @@ class Evaluation(_message.Message):
     ONLY_ARMS_FIELD_NUMBER: _builtins.int
     RULES_ONLY_FIELD_NUMBER: _builtins.int
     MODEL_FIELD_NUMBER: _builtins.int
-    JUDGE_MODEL_FIELD_NUMBER: _builtins.int
+    JUDGES_FIELD_NUMBER: _builtins.int
     STUDIES_FIELD_NUMBER: _builtins.int
     ARMS_FIELD_NUMBER: _builtins.int
     CONTRASTS_FIELD_NUMBER: _builtins.int
@@ -86,7 +86,6 @@ class Evaluation(_message.Message):
     """No model checks the keys in a trial, which is several times as quick."""
     model: _builtins.str
     """The model that writes."""
-    judge_model: _builtins.str
     @_builtins.property
     def progress(self) -> _job_pb2.Progress: ...
     @_builtins.property
@@ -108,6 +107,10 @@ class Evaluation(_message.Message):
     @_builtins.property
     def only_arms(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Only these of the preset's arms."""
+
+    @_builtins.property
+    def judges(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The models that judge."""
 
     @_builtins.property
     def studies(self) -> _containers.RepeatedCompositeFieldContainer[Global___Study]:
@@ -140,14 +143,14 @@ class Evaluation(_message.Message):
         only_arms: _abc.Iterable[_builtins.str] | None = ...,
         rules_only: _builtins.bool = ...,
         model: _builtins.str = ...,
-        judge_model: _builtins.str = ...,
+        judges: _abc.Iterable[_builtins.str] | None = ...,
         studies: _abc.Iterable[Global___Study] | None = ...,
         arms: _abc.Iterable[Global___Arm] | None = ...,
         contrasts: _abc.Iterable[Global___Contrast] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "_trial_count", b"_trial_count", "create_time", b"create_time", "end_time", b"end_time", "progress", b"progress", "seed", b"seed", "trial_count", b"trial_count"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "_trial_count", b"_trial_count", "arms", b"arms", "contrasts", b"contrasts", "create_time", b"create_time", "end_time", b"end_time", "error", b"error", "id", b"id", "judge_model", b"judge_model", "model", b"model", "only_arms", b"only_arms", "only_studies", b"only_studies", "preset", b"preset", "profile_id", b"profile_id", "progress", b"progress", "rules_only", b"rules_only", "seed", b"seed", "state", b"state", "studies", b"studies", "topics", b"topics", "trial_count", b"trial_count", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "_trial_count", b"_trial_count", "arms", b"arms", "contrasts", b"contrasts", "create_time", b"create_time", "end_time", b"end_time", "error", b"error", "id", b"id", "judges", b"judges", "model", b"model", "only_arms", b"only_arms", "only_studies", b"only_studies", "preset", b"preset", "profile_id", b"profile_id", "progress", b"progress", "rules_only", b"rules_only", "seed", b"seed", "state", b"state", "studies", b"studies", "topics", b"topics", "trial_count", b"trial_count", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
     _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
@@ -237,6 +240,26 @@ class Arm(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class RejectionsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.int
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     NAME_FIELD_NUMBER: _builtins.int
     ADAPTER_FIELD_NUMBER: _builtins.int
     QUESTION_COUNT_FIELD_NUMBER: _builtins.int
@@ -244,6 +267,7 @@ class Arm(_message.Message):
     DIMENSIONS_FIELD_NUMBER: _builtins.int
     BREADTH_WEIGHTED_FIELD_NUMBER: _builtins.int
     LIKING_FIELD_NUMBER: _builtins.int
+    REJECTIONS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     question_count: _builtins.int
     """In how many trials it wrote a usable question."""
@@ -263,6 +287,10 @@ class Arm(_message.Message):
     def liking(self) -> Global___Estimate:
         """The persona's score, from 1 to 5."""
 
+    @_builtins.property
+    def rejections(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
+        """How many of its drafts were rejected, by the code of the finding."""
+
     def __init__(
         self,
         *,
@@ -273,10 +301,11 @@ class Arm(_message.Message):
         dimensions: _abc.Mapping[_builtins.str, Global___Estimate] | None = ...,
         breadth_weighted: Global___Estimate | None = ...,
         liking: Global___Estimate | None = ...,
+        rejections: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["adapter", b"adapter", "breadth_weighted", b"breadth_weighted", "composite", b"composite", "liking", b"liking"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["adapter", b"adapter", "breadth_weighted", b"breadth_weighted", "composite", b"composite", "dimensions", b"dimensions", "liking", b"liking", "name", b"name", "question_count", b"question_count"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["adapter", b"adapter", "breadth_weighted", b"breadth_weighted", "composite", b"composite", "dimensions", b"dimensions", "liking", b"liking", "name", b"name", "question_count", b"question_count", "rejections", b"rejections"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -448,11 +477,33 @@ class Trial(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class RejectionsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> Global___Rejections: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: Global___Rejections | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     NUMBER_FIELD_NUMBER: _builtins.int
     BRIEF_FIELD_NUMBER: _builtins.int
     QUESTIONS_FIELD_NUMBER: _builtins.int
     STUDY_FIELD_NUMBER: _builtins.int
     LIKINGS_FIELD_NUMBER: _builtins.int
+    REJECTIONS_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     """Counts from 1."""
     study: _builtins.str
@@ -467,6 +518,10 @@ class Trial(_message.Message):
     def likings(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
         """By arm: the persona's score, from 1 to 5."""
 
+    @_builtins.property
+    def rejections(self) -> _containers.MessageMap[_builtins.str, Global___Rejections]:
+        """By arm: the drafts that were rejected on the way. The first trial of a set has those of the whole set."""
+
     def __init__(
         self,
         *,
@@ -475,14 +530,83 @@ class Trial(_message.Message):
         questions: _abc.Mapping[_builtins.str, _question_pb2.Question] | None = ...,
         study: _builtins.str = ...,
         likings: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
+        rejections: _abc.Mapping[_builtins.str, Global___Rejections] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "likings", b"likings", "number", b"number", "questions", b"questions", "study", b"study"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "likings", b"likings", "number", b"number", "questions", b"questions", "rejections", b"rejections", "study", b"study"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Trial: _TypeAlias = Trial  # noqa: Y015
+
+@_typing.final
+class Rejections(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class CountsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.int
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    COUNTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def counts(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
+        """By the code of the finding."""
+
+    def __init__(
+        self,
+        *,
+        counts: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Rejections: _TypeAlias = Rejections  # noqa: Y015
+
+@_typing.final
+class Written(_message.Message):
+    """What came of one request for questions. It is kept, so that no arm is written twice."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    QUESTIONS_FIELD_NUMBER: _builtins.int
+    REJECTIONS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def questions(self) -> _containers.RepeatedCompositeFieldContainer[_question_pb2.Question]: ...
+    @_builtins.property
+    def rejections(self) -> Global___Rejections: ...
+    def __init__(
+        self,
+        *,
+        questions: _abc.Iterable[_question_pb2.Question] | None = ...,
+        rejections: Global___Rejections | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["rejections", b"rejections"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["questions", b"questions", "rejections", b"rejections"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Written: _TypeAlias = Written  # noqa: Y015
 
 @_typing.final
 class CreateEvaluationRequest(_message.Message):

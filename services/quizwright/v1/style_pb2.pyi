@@ -52,6 +52,28 @@ class Style(_message.Message):
     """Each draft is begun twice, and the beginning that suits the taste better is finished."""
 
     @_typing.final
+    class Example(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        BRIEF_FIELD_NUMBER: _builtins.int
+        QUESTION_FIELD_NUMBER: _builtins.int
+        @_builtins.property
+        def brief(self) -> _question_pb2.Brief: ...
+        @_builtins.property
+        def question(self) -> _question_pb2.Question: ...
+        def __init__(
+            self,
+            *,
+            brief: _question_pb2.Brief | None = ...,
+            question: _question_pb2.Question | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "question", b"question"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "question", b"question"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
     class WeightsEntry(_message.Message):
         DESCRIPTOR: _descriptor.Descriptor
 
@@ -79,7 +101,7 @@ class Style(_message.Message):
         """By feature: how much it adds to the log-odds that a question is chosen."""
 
     @_builtins.property
-    def examples(self) -> _containers.RepeatedCompositeFieldContainer[_question_pb2.Question]:
+    def examples(self) -> _containers.RepeatedCompositeFieldContainer[Global___Style.Example]:
         """For the prompt, in place of any others."""
 
     @_builtins.property
@@ -90,7 +112,7 @@ class Style(_message.Message):
         self,
         *,
         weights: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
-        examples: _abc.Iterable[_question_pb2.Question] | None = ...,
+        examples: _abc.Iterable[Global___Style.Example] | None = ...,
         without: _abc.Iterable[Global___Style.Part.ValueType] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015

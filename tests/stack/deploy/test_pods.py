@@ -52,7 +52,10 @@ def release(api_server, built, postgres, kafka, tiny_model, tmp_path_factory):
     values = {
         "kafka": {"enabled": True, "partitions": 2, **broker},
         "judge": {"server": "own", "model": MODEL, "rubrics": {"nursing": RUBRIC}},
-        "workloads": {"vllm-judge": {"gpus": 0}},
+        "workloads": {
+            "vllm-judge": {"gpus": 0},
+            "trainer": {"extraEnv": [{"name": "QUIZWRIGHT_PROMOTION_QUESTIONS", "value": "0"}]},
+        },
     }
     namespace.helm("install", *CPU, values=TINY | values)
     with closing(Node(namespace, built, tiny_model, tmp_path_factory.mktemp("node"))) as node:

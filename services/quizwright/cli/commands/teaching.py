@@ -53,7 +53,7 @@ def diagnose(
         grade=grade,
         topics=topic,
         choice_target=pairs,
-        pair_source=source and source.name,
+        pair_source=Profile.PairSource.Value(source.name) if source else Profile.MIXED,
     )
     call(url, key, lambda client: teach.diagnose(client, asked))
 

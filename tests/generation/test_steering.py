@@ -1,0 +1,96 @@
+import re
+
+import pytest
+
+from quizwright.generation.completion import STEM, as_completion
+from quizwright.generation.steering import Steering, steerings
+from quizwright.questions import grammar
+from quizwright.questions.brief import resolve
+from quizwright.v1.question_pb2 import Brief, Origin, Question
+from quizwright.v1.style_pb2 import Style
+from tests.generation.test_candidates import Scripted, asking, draft, outcomes
+from tests.support.samples import question
+
+STORIES = Style(weights={"scenario": 3, "formal": 2, "friendly": -2})
+SUMS = Style(weights={"calculation": 3})
+LAMP = "A lamp is filled with a gas that glows lilac."
+
+
+def steered(style, **brief):
+    return steerings(resolve(Brief(topic="gases", **brief)), style, tuned=False)
+
+
+def test_a_taste_sets_the_examples_and_the_form_and_no_taste_sets_nothing():
+    assert steered(Style()) == [Steering([])]
+    for each in steered(STORIES):
+        assert all(example.stimulus and example.stem.startswith("Which of the") for _, example in each.examples)
+        form = re.compile(grammar.of_asking(Question.SINGLE_CHOICE, each.form))
+        assert form.fullmatch(
+            "Stimulus: A nurse waits. It is hot.\nQuestion: Which of the following is it?\nExplanation:"
+        )
+        assert not form.fullmatch("Question: Which of the following is it?\nExplanation:")
+
+
+def test_no_english_is_forced_on_another_language_and_no_form_on_a_passage_or_instructions():
+    assert {each.form for each in steered(STORIES, instructions="One line each")} == {grammar.Form()}
+    assert {each.form for each in steered(STORIES, language="es")} == {grammar.Form(stimulus=True)}
+    assert {each.form for each in steered(STORIES, passage="Gases glow.")} == {grammar.Form()}
+
+
+@pytest.mark.parametrize(
+    ("brief", "calculation"),
+    [({}, True), ({"objective": "name them"}, False), ({"subject": "Java"}, False), ({"type": "TRUE_FALSE"}, False)],
+)
+def test_a_taste_for_calculations_does_not_overrule_what_was_asked_for(brief, calculation):
+    assert {each.calculation for each in steered(SUMS, **brief)} == {calculation}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+async def test_the_beginning_that_suits_the_taste_better_is_the_one_finished(order):
+    drafts = [draft("Which gas glows lilac?"), draft("Which gas is it?", stimulus=LAMP)][::order]
+    engine = Scripted(*drafts, ideas=["Argon"], fact="It glows lilac.")
+    [delivered] = await outcomes(engine, asking(1, style=Style(weights={"stimulus": 1})))
+    assert (delivered.stimulus, len(engine.asked)) == (LAMP, 3)
+
+
+async def test_steering_stays_within_the_budget_and_gives_way_to_plain_drafts():
+    engine = Scripted(*[draft("Which gas does the diagram below show?")] * 20)
+    await outcomes(engine, asking(2, style=STORIES))
+    # Each part of a draft may use half of its tokens.
+    assert sum(request.max_tokens for request in engine.asked) == 2 * 4 * 512
+    assert ["(Stimulus: (A|An)" in request.regex for request in engine.asked[-2:]] == [False, False]
+
+
+async def test_a_draft_that_takes_its_examples_stimulus_is_rejected():
+    example = question("Which is it?", "Fog", stimulus="A sailor sees a grey wall drift over the harbour.")
+    engine = Scripted(*[draft("Which gas glows lilac?", stimulus=example.stimulus)] * 3, draft("Which gas is old?"))
+    assert (await outcomes(engine, asking(1, style=Style(examples=[Style.Example(question=example)]))))[
+        0
+    ] == "off_the_fact"
+
+
+async def test_a_twin_lends_its_idea_and_its_key():
+    twin = Question(answer="Argon", origin=Origin(idea="It glows lilac."))
+    [delivered] = await outcomes(engine := Scripted(draft("Which gas glows lilac?")), asking(1, twin=twin))
+    assert delivered.origin.idea == "It glows lilac."
+    assert engine.asked[0].chat[-1]["content"].endswith("Answer: Argon\nFact: It glows lilac.")
+
+
+@pytest.mark.parametrize(
+    ("key", "named", "blanked"),
+    [
+        ("The Stamp Act", "In 1765 the Stamp Act taxed paper", "In 1765 _____ taxed paper"),
+        ("Gross domestic product", "Gross Domestic Product (GDP) rose", "_____ rose"),
+        ("`len()`", "A call of `len()` counts", "A call of _____ counts"),
+        ("Ion", "An ion left the station", "_____ left the station"),
+        ("The Stamp Act", "The Stamp Act passed. The act taxed paper", "_____ passed. The act taxed paper"),
+        ("Andrew Carnegie", "Andrew Carnegie made steel. Carnegie grew rich", None),
+        ("`for`", "A `for` loop runs once for each pupil", "A _____ loop runs once for each pupil"),
+        ("for", "A for loop runs once for each pupil", None),
+        ("Ion", "A train left the station", None),
+    ],
+)
+def test_a_stimulus_that_names_the_key_becomes_a_passage_to_complete(key, named, blanked):
+    rest = ", and many people at the time thought that it mattered a great deal."
+    made = as_completion(question("Which is it?", key, "Other", stimulus=named + rest), Brief())
+    assert (made.stimulus, made.stem) == ((blanked + rest, STEM) if blanked else (named + rest, "Which is it?"))
