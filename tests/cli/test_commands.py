@@ -71,8 +71,8 @@ def test_a_command_reports_the_servers_refusal_or_its_absence(up):
 
 
 def test_the_demo_keeps_and_explains_a_refused_adapter(tmp_path, tiny_model):
-    """The tiny model cannot learn from starter questions."""
-    result = quizwright("demo", "--model", tiny_model, "--out", tmp_path, "--trials", 2, promotion_questions=4)
+    """One question a side can show no clear gain."""
+    result = quizwright("demo", "--model", tiny_model, "--out", tmp_path, "--trials", 2, promotion_questions=1)
     assert result.returncode == 0, result.stderr
 
     questions = [json.loads(line) for line in (tmp_path / "questions.jsonl").read_text().splitlines()]

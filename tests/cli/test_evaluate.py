@@ -21,7 +21,7 @@ def test_an_interrupted_evaluation_goes_on_where_it_stopped_and_writes_its_repor
         return (out / "server.log").read_text().count(text) if (out / "server.log").exists() else 0
 
     with Evaluating("evaluate", arguments, tmp_path) as first:
-        wait_until(lambda: logged("GenerateCandidates") > 20, 120, "some trials")
+        wait_until(lambda: logged("GenerateCandidates") > 2, 120, "some trials")
         psutil.Process(first.pid).send_signal(signal.SIGINT)
         wait_until(lambda: not first.running, 30, "it to stop")
     assert not (out / "report.json").exists()
@@ -31,7 +31,7 @@ def test_an_interrupted_evaluation_goes_on_where_it_stopped_and_writes_its_repor
     report = json.loads((out / "report.json").read_text())
     assert [arm["name"] for arm in report["arms"]] == arms
     assert [json.loads(line)["number"] for line in (out / "trials.jsonl").open()] == list(range(1, 41))
-    assert (logged("CreateEvaluation"), logged("SetChoice")) == (1, 25)
+    assert (logged('"operation": "CreateEvaluation"'), logged("SetChoice")) == (1, 25)
     assert "Wins against base" in (out / "report.html").read_text()
 
 

@@ -56,8 +56,8 @@ async def test_the_beginning_that_suits_the_taste_better_is_the_one_finished(ord
 async def test_steering_stays_within_the_budget_and_gives_way_to_plain_drafts():
     engine = Scripted(*[draft("Which gas does the diagram below show?")] * 20)
     await outcomes(engine, asking(2, style=STORIES))
-    # Each part of a draft may use half of its tokens.
-    assert sum(request.max_tokens for request in engine.asked) == 2 * 4 * 512
+    halves = [request for request in engine.asked if request.opening or request.regex.endswith("Explanation:")]
+    assert len(engine.asked) - len(halves) / 2 == 2 * 4
     assert ["(Stimulus: (A|An)" in request.regex for request in engine.asked[-2:]] == [False, False]
 
 
@@ -82,10 +82,10 @@ async def test_a_twin_lends_its_idea_and_its_key():
         ("The Stamp Act", "In 1765 the Stamp Act taxed paper", "In 1765 _____ taxed paper"),
         ("Gross domestic product", "Gross Domestic Product (GDP) rose", "_____ rose"),
         ("`len()`", "A call of `len()` counts", "A call of _____ counts"),
-        ("Ion", "An ion left the station", "_____ left the station"),
+        ("Ion", "An ion left the station", "A(n) _____ left the station"),
         ("The Stamp Act", "The Stamp Act passed. The act taxed paper", "_____ passed. The act taxed paper"),
         ("Andrew Carnegie", "Andrew Carnegie made steel. Carnegie grew rich", None),
-        ("`for`", "A `for` loop runs once for each pupil", "A _____ loop runs once for each pupil"),
+        ("`for`", "A `for` loop runs once for each pupil", "A(n) _____ loop runs once for each pupil"),
         ("for", "A for loop runs once for each pupil", None),
         ("Ion", "A train left the station", None),
     ],

@@ -14,9 +14,11 @@ def as_completion(question: Question, brief: Brief) -> Question:
     if question.type != Question.SINGLE_CHOICE or brief.language not in ("", "en") or "```" in question.stimulus:
         return question
     name = re.sub(r"(?i)^(the|an?) ", "", question.answer)
-    # An article or an abbreviation beside the blank would point to the key.
-    mention = rf"(?i:(?:\b(?:the|an?) )?(?<!\w){re.escape(name)}(?!\w))(?: \([A-Z]\w{{1,5}}\))?"
+    article = "" if name == question.answer else r"(?:\b(?:the|an?) )?"
+    # An abbreviation beside the blank would point to the key, and so would "an".
+    mention = rf"(?i:{article}(?<!\w){re.escape(name)}(?!\w))(?: \([A-Z]\w{{1,5}}\))?"
     blanked, times = re.subn(mention, "_____", question.stimulus)
+    blanked = re.sub(r"\b([Aa])n? _____", r"\1(n) _____", blanked)
     if not times or len(blanked.split()) < FEWEST_WORDS or _points_to(name, blanked):
         return question
     completion = Question()

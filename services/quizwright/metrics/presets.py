@@ -36,6 +36,7 @@ class Preset(BaseModel, extra="forbid"):
     studies: list[dict[str, Any]] = []
     raw: bool = False
     """Trials are raw drafts that the judge scores, and not gated sets."""
+    topics: Literal["unseen", "taught"] = "unseen"
     published: list[tuple[str, str, float]] = []
     """A paper's gains of an arm over a baseline, in the first study."""
 

@@ -72,7 +72,8 @@ class _Run:
             JobEvent(progress=Progress(stage="teaching", done=len(contenders), total=len(study.arms)))
         )
         course = COURSES[study.course]
-        briefs = [Brief(topic=topic, subject=course.subject) for topic in course.unseen]
+        topics = getattr(course, preset_of(self.lease.resource).topics)
+        briefs = [Brief(topic=topic, subject=course.subject) for topic in topics]
         await self._play(study.name, PERSONAS[study.persona], briefs, numbers, contenders)
 
     async def _play(

@@ -17,7 +17,7 @@ from quizwright.v1.training_pb2 import AdapterVersion, Promotion, Showing
 BY_CHANCE = 0.1
 """A gain or a loss counts if chance would bring one as large less often than this."""
 VARIETY_MARGIN = 0.1
-_UNFINISHED = {"unfinished", "malformed"}
+_UNFINISHED = {"unfinished", "malformed", "repetition"}
 _NOT_WRONG = _UNFINISHED | {"duplicate_question", "off_the_fact", "key_given_away"}
 
 
