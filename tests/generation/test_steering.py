@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from quizwright.generation.completion import STEM, as_completion
+from quizwright.generation.completion import STEM, STEM_FOR_A_FACT, as_completion
 from quizwright.generation.steering import Steering, steerings
 from quizwright.questions import grammar
 from quizwright.questions.brief import resolve
@@ -67,6 +67,15 @@ async def test_a_draft_that_takes_its_examples_stimulus_is_rejected():
     assert (await outcomes(engine, asking(1, style=Style(examples=[Style.Example(question=example)]))))[
         0
     ] == "off_the_fact"
+
+
+async def test_a_required_stimulus_that_strays_gives_way_to_the_fact():
+    fact = "It is the noble gas that fills old lamps and glows lilac in a tube."
+    engine = Scripted(*[draft("Which is it?", stimulus="A farmer sells hay.")] * 2, ideas=["Argon"], fact=fact)
+    rest = draft("Which?").text.partition("Explanation:")[2]
+    engine.rest[f"Stimulus: {fact}\nQuestion: {STEM_FOR_A_FACT}\nExplanation:"] = rest
+    [delivered] = await outcomes(engine, asking(1, style=STORIES))
+    assert (delivered.stimulus, delivered.stem, delivered.answer) == (fact, STEM_FOR_A_FACT, "Argon")
 
 
 async def test_a_twin_lends_its_idea_and_its_key():

@@ -22,6 +22,7 @@ def test_a_gain_is_over_the_trials_where_both_were_scored_and_writing_nothing_lo
     assert (found.difference.sample_size, found.difference.mean) == (2, 0.5)
     assert found.relative_gain == found.composite.gain.mean == pytest.approx(1 / 6)
     assert (found.liking.wins.sample_size, found.liking.wins.mean) == (4, (1 + 0.5 + 0 + 0.5) / 4)
+    assert found.liking.head_to_head.mean == 0.75
 
 
 def test_an_interval_resamples_topics_so_that_repeats_of_one_add_no_certainty():

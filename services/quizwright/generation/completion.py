@@ -1,4 +1,4 @@
-"""Rescuing a stimulus that names the key, by having the student supply it."""
+"""Two ways to keep a stimulus where the model has failed to write a usable one."""
 
 import re
 
@@ -6,12 +6,13 @@ from quizwright.questions import words
 from quizwright.v1.question_pb2 import Brief, Question
 
 STEM = "Which of the following best completes the passage?"
+STEM_FOR_A_FACT = "Which of the following does the passage describe?"
 FEWEST_WORDS = 12
 
 
 def as_completion(question: Question, brief: Brief) -> Question:
     """A small model writes well about a thing by name, and seldom manages to write around it."""
-    if question.type != Question.SINGLE_CHOICE or brief.language not in ("", "en") or "```" in question.stimulus:
+    if not _has_stock_stems(brief) or "```" in question.stimulus:
         return question
     name = re.sub(r"(?i)^(the|an?) ", "", question.answer)
     article = "" if name == question.answer else r"(?:\b(?:the|an?) )?"
@@ -25,6 +26,16 @@ def as_completion(question: Question, brief: Brief) -> Question:
     completion.CopyFrom(question)
     completion.stimulus, completion.stem = blanked, STEM
     return completion
+
+
+def on_the_fact(fact: str, brief: Brief) -> str:
+    """The beginning of a draft whose stimulus is its fact, or nothing if that would not do."""
+    fits = _has_stock_stems(brief) and len(fact.split()) >= FEWEST_WORDS
+    return f"Stimulus: {fact}\nQuestion: {STEM_FOR_A_FACT}\nExplanation:" if fits else ""
+
+
+def _has_stock_stems(brief: Brief) -> bool:
+    return brief.type == Question.SINGLE_CHOICE and brief.language in ("", "en")
 
 
 def _points_to(name: str, text: str) -> bool:

@@ -17,6 +17,8 @@ from quizwright.questions.quotes import is_quoted
 from quizwright.v1.question_pb2 import Brief, Citation, Question
 
 SHARE_OF_FACT = 0.3
+SHARE_OF_FACT_IN_A_PASSAGE = 0.5
+"""A long text has more words by chance. A scenario puts the fact in other words, and is not held to this."""
 SHARE_OF_EXAMPLE = 0.4
 HAS_DISTRACTORS = (Question.SINGLE_CHOICE, Question.MULTIPLE_SELECT)
 _ASKS = re.compile(r"^(can|do|does|did|is|are|was|were) |\bwhat\b|\btrue or false\b", re.IGNORECASE)
@@ -97,7 +99,8 @@ def _strays(draft: Question, order: Order) -> bool:
     if not order.idea.key or order.brief.language not in ("", "en"):
         return False
     fact, asked = words.content_words(order.idea.about), words.content_words(f"{draft.stimulus} {draft.stem}")
-    return len(fact & asked) < SHARE_OF_FACT * len(fact)
+    is_passage = draft.stimulus and order.steering.form.stimulus and not order.steering.form.stimulus_opening
+    return len(fact & asked) < (SHARE_OF_FACT_IN_A_PASSAGE if is_passage else SHARE_OF_FACT) * len(fact)
 
 
 def _copies(draft: Question, order: Order) -> bool:

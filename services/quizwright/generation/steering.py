@@ -13,6 +13,8 @@ from quizwright.v1.style_pb2 import Style
 FAVOURITES = 8
 EXAMPLES = 2
 LONG_STIMULUS_WORDS = 30
+WANTS_STORIES = 0.75
+"""A made-up story is the likeliest form to go wrong, so the weight of `scenario` must be this high."""
 
 
 @dataclass(frozen=True)
@@ -67,9 +69,10 @@ def _form(brief: Brief, like: Starter, weights: Mapping[str, float]) -> Form:
     def opening(feature: str) -> str:
         return OPENINGS[feature] if like.features[feature] and weights.get(feature, 0) > 0 and in_english else ""
 
+    is_scenario = like.features["scenario"] and weights.get("scenario", 0) >= WANTS_STORIES
     return Form(
         stimulus=bool(stimulus),
-        stimulus_opening=(opening("friendly") or opening("scenario")) if like.features["scenario"] else "",
+        stimulus_opening=(opening("friendly") or opening("scenario")) if is_scenario else "",
         stem_opening=opening("formal") if brief.type == Question.SINGLE_CHOICE else "",
         long_stimulus=in_english and len(stimulus.split()) >= LONG_STIMULUS_WORDS,
     )

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from quizwright.chat import Chat
 from quizwright.generation.assembly import Arrangement, Draft, assembled, distractors_needed, with_distractors
+from quizwright.generation.completion import on_the_fact
 from quizwright.generation.distractors import usable
 from quizwright.generation.drafting import DRAFT_TEMPERATURE, SECOND_TEMPERATURE, SPARE_DISTRACTORS, Drafter, Unusable
 from quizwright.generation.orders import HAS_DISTRACTORS, Order, require_fit, task, tidied
@@ -82,17 +83,22 @@ class Writer:
         async def begin(rng: random.Random, temperature: float) -> None:
             try:
                 asked = await self.drafter.write(order.brief, chat, "", asking, rng, 2, temperature)
-                whole = f"{asked} Unwritten.\nAnswer: {order.key or 'Unwritten'}"
-                question = await self._screened(whole, order) if order.key else self.drafter.read(order.brief, whole)
-                appeals[asked] = appeal(weights, features(question))
+                appeals[asked] = appeal(weights, features(await self._begun(asked, order)))
             except Unusable as fault:
                 faults.append(fault)
 
         second = [begin(random.Random(rng.random()), SECOND_TEMPERATURE)] if weights else []
         await asyncio.gather(begin(rng, DRAFT_TEMPERATURE), *second)
-        if not appeals:
-            raise faults[0]
-        return max(sorted(appeals), key=appeals.__getitem__)
+        if appeals:
+            return max(sorted(appeals), key=appeals.__getitem__)
+        if order.steering.form.stimulus and order.idea.key and (asked := on_the_fact(order.idea.about, order.brief)):
+            await self._begun(asked, order)
+            return asked
+        raise faults[0]
+
+    async def _begun(self, asked: str, order: Order) -> Question:
+        whole = f"{asked} Unwritten.\nAnswer: {order.key or 'Unwritten'}"
+        return await self._screened(whole, order) if order.key else self.drafter.read(order.brief, whole)
 
     async def _screened(self, written: str, order: Order) -> Question:
         question = await asyncio.to_thread(tidied, self.drafter.read(order.brief, written), order)

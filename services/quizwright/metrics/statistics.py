@@ -88,9 +88,11 @@ def lead(trials: Sequence[Trial], measure: Measure, arm: str, baseline: str) -> 
         for trial in trials
         if arm not in trial.questions or baseline not in trial.questions
     ]
+    points = [(trial, (ours > theirs) + (ours == theirs) / 2, 1) for trial, ours, theirs in paired + walkovers]
     return Lead(
         gain=ratio([(trial, ours - theirs, theirs) for trial, ours, theirs in paired]),
-        wins=ratio([(trial, (ours > theirs) + (ours == theirs) / 2, 1) for trial, ours, theirs in paired + walkovers]),
+        wins=ratio(points),
+        head_to_head=ratio(points[: len(paired)]),
     )
 
 

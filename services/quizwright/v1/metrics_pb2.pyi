@@ -410,6 +410,7 @@ class Lead(_message.Message):
 
     GAIN_FIELD_NUMBER: _builtins.int
     WINS_FIELD_NUMBER: _builtins.int
+    HEAD_TO_HEAD_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def gain(self) -> Global___Estimate:
         """As a share of the baseline's mean, over the trials where both were scored."""
@@ -418,15 +419,20 @@ class Lead(_message.Message):
     def wins(self) -> Global___Estimate:
         """The share of trials that it won. Ties count half, and writing no question loses."""
 
+    @_builtins.property
+    def head_to_head(self) -> Global___Estimate:
+        """The same, over the trials where both were scored."""
+
     def __init__(
         self,
         *,
         gain: Global___Estimate | None = ...,
         wins: Global___Estimate | None = ...,
+        head_to_head: Global___Estimate | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["gain", b"gain", "wins", b"wins"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["gain", b"gain", "head_to_head", b"head_to_head", "wins", b"wins"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["gain", b"gain", "wins", b"wins"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["gain", b"gain", "head_to_head", b"head_to_head", "wins", b"wins"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
