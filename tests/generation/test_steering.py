@@ -13,7 +13,6 @@ from tests.support.samples import question
 
 STORIES = Style(weights={"scenario": 3, "formal": 2, "friendly": -2})
 SUMS = Style(weights={"calculation": 3})
-LAMP = "A lamp is filled with a gas that glows lilac."
 
 
 def steered(style, **brief):
@@ -45,20 +44,10 @@ def test_a_taste_for_calculations_does_not_overrule_what_was_asked_for(brief, ca
     assert {each.calculation for each in steered(SUMS, **brief)} == {calculation}
 
 
-@pytest.mark.parametrize("order", [1, -1])
-async def test_the_beginning_that_suits_the_taste_better_is_the_one_finished(order):
-    drafts = [draft("Which gas glows lilac?"), draft("Which gas is it?", stimulus=LAMP)][::order]
-    engine = Scripted(*drafts, ideas=["Argon"], fact="It glows lilac.")
-    [delivered] = await outcomes(engine, asking(1, style=Style(weights={"stimulus": 1})))
-    assert (delivered.stimulus, len(engine.asked)) == (LAMP, 3)
-
-
 async def test_steering_stays_within_the_budget_and_gives_way_to_plain_drafts():
     engine = Scripted(*[draft("Which gas does the diagram below show?")] * 20)
     await outcomes(engine, asking(2, style=STORIES))
-    halves = [request for request in engine.asked if request.opening or request.regex.endswith("Explanation:")]
-    assert len(engine.asked) - len(halves) / 2 == 2 * 4
-    assert ["(Stimulus: (A|An)" in request.regex for request in engine.asked[-2:]] == [False, False]
+    assert ["Stimulus: (A|An)" in request.regex for request in engine.asked] == [True] * 6 + [False] * 2
 
 
 async def test_a_draft_that_takes_its_examples_stimulus_is_rejected():
@@ -71,7 +60,7 @@ async def test_a_draft_that_takes_its_examples_stimulus_is_rejected():
 
 async def test_a_required_stimulus_that_strays_gives_way_to_the_fact():
     fact = "It is the noble gas that fills old lamps and glows lilac in a tube."
-    engine = Scripted(*[draft("Which is it?", stimulus="A farmer sells hay.")] * 2, ideas=["Argon"], fact=fact)
+    engine = Scripted(draft("Which is it?", stimulus="A farmer sells hay."), ideas=["Argon"], fact=fact)
     rest = draft("Which?").text.partition("Explanation:")[2]
     engine.rest[f"Stimulus: {fact}\nQuestion: {STEM_FOR_A_FACT}\nExplanation:"] = rest
     [delivered] = await outcomes(engine, asking(1, style=STORIES))
@@ -101,5 +90,5 @@ async def test_a_twin_lends_its_idea_and_its_key():
 )
 def test_a_stimulus_that_names_the_key_becomes_a_passage_to_complete(key, named, blanked):
     rest = ", and many people at the time thought that it mattered a great deal."
-    made = as_completion(question("Which is it?", key, "Other", stimulus=named + rest), Brief())
+    made = as_completion(question("Which is it?", key, "Other", stimulus=named + rest), resolve(Brief(topic="any")))
     assert (made.stimulus, made.stem) == ((blanked + rest, STEM) if blanked else (named + rest, "Which is it?"))

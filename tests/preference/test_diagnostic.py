@@ -5,8 +5,8 @@ import pytest
 from quizwright.gateway import store as keys
 from quizwright.preference import store
 from quizwright.preference.diagnostic import AHEAD, new_pair, offer, starter_pair, wanted
+from quizwright.preference.sides import contrasting
 from quizwright.preference.taste import believe
-from quizwright.preference.worker import contrasting
 from quizwright.v1.generation_pb2 import Candidate, GenerateCandidatesRequest
 from quizwright.v1.model_pb2 import Adapter
 from quizwright.v1.preference_pb2 import (

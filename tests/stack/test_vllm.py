@@ -17,9 +17,10 @@ from quizwright.errors import FailedPrecondition
 from quizwright.judge import panel, prompts
 from quizwright.judge.asking import Judge
 from quizwright.judge.rubric import Rubrics
-from quizwright.questions import prompt
+from quizwright.questions import grammar, prompt
+from quizwright.questions.style.features import OPENINGS
 from quizwright.v1.judge_pb2 import Scoring
-from quizwright.v1.question_pb2 import Brief
+from quizwright.v1.question_pb2 import Brief, Question
 from tests.stack.cluster import Cluster
 from tests.stack.servers import Vllm
 from tests.support.models import SMALL_MODEL, peft_likelihood, random_adapter
@@ -128,6 +129,14 @@ async def test_sample_i_is_what_seed_plus_i_gives_alone_and_follows_the_grammar(
     assert len({sample.text for sample in samples}) == 3
     assert all(re.fullmatch(request.regex, sample.text) and sample.finished for sample in samples)
     assert (alone.text, alone.logprobs) == (samples[2].text, pytest.approx(samples[2].logprobs, abs=NOISE))
+
+
+async def test_a_draft_can_be_held_to_a_form(engine):
+    form = grammar.Form(True, OPENINGS["scenario"], OPENINGS["formal"], long_stimulus=True)
+    [sample] = await engine.sample(
+        Request(chat=ASKED, max_tokens=24, regex=grammar.of_asking(Question.SINGLE_CHOICE, form))
+    )
+    assert re.match(f"Stimulus: {form.stimulus_opening}", sample.text)
 
 
 async def test_a_control_token_in_a_turn_is_read_as_text(engine):

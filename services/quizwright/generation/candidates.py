@@ -3,7 +3,7 @@
 import asyncio
 import random
 from collections import Counter, deque
-from collections.abc import AsyncGenerator, Iterator
+from collections.abc import AsyncGenerator
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain, cycle, islice, repeat
@@ -32,8 +32,6 @@ UNUSED = prometheus_client.Counter("quizwright_unused_drafts", "Drafts that were
 
 DRAFTS_PER_CANDIDATE = 4
 DRAFTS_AT_ONCE = 32
-SECOND_BEGINNING = 0.5
-"""Its cost, in drafts: it may use half of a draft's tokens."""
 
 
 @dataclass
@@ -47,9 +45,10 @@ class Place:
 async def candidates(engine: Engine, check: Check, request: GenerateCandidatesRequest) -> AsyncGenerator[Candidate]:
     """Yields what became of each draft that was needed, as soon as that is known."""
     brief = resolve(with_passage(request.brief, request.passages[0] if request.passages else None))
-    budget, steered = _attempts(
-        request.count, await asyncio.to_thread(steerings, brief, request.style, tuned=bool(request.adapter.id))
-    )
+    towards = await asyncio.to_thread(steerings, brief, request.style, tuned=bool(request.adapter.id))
+    budget = request.count * DRAFTS_PER_CANDIDATE
+    # The last drafts are plain: a set is better full than stylish.
+    steered = chain(islice(cycle(towards), budget - request.count), repeat(Steering()))
     delivered, spent = await asyncio.to_thread(_remembering, request)
     writer = Writer(Drafter(engine, request.adapter.id, request.priority), None if request.raw else check, delivered)
 
@@ -95,12 +94,6 @@ async def candidates(engine: Engine, check: Check, request: GenerateCandidatesRe
 def _spares_for(places: int) -> int:
     """More are begun as these are taken. The last place has two, so that it seldom waits for a third."""
     return places // 2 + 2
-
-
-def _attempts(count: int, steered: list[Steering]) -> tuple[int, Iterator[Steering]]:
-    """How many the budget allows, and the steering of each. The last are plain: a set is better full than stylish."""
-    styled = int(count * (DRAFTS_PER_CANDIDATE - 1) / (1 + SECOND_BEGINNING * bool(steered[0].ranking)))
-    return styled + count, chain(islice(cycle(steered), styled), repeat(Steering()))
 
 
 def _places(request: GenerateCandidatesRequest, sources: Sources) -> list[Place]:

@@ -13,8 +13,6 @@ from quizwright.v1.question_pb2 import Brief, Origin, Question
 TERM_TEMPERATURE = 0.9
 FACT_TEMPERATURE = 0.6
 DRAFT_TEMPERATURE = 0.4
-SECOND_TEMPERATURE = 0.8
-"""For a second beginning, which is of no use if it is the first over again."""
 DISTRACTOR_TEMPERATURE = 0.9
 MIN_P = 0.1
 DRAFT_TOKENS = 512
@@ -53,19 +51,12 @@ class Drafter:
         return "".join(await self._list(chat, f"- {term}:", regex, FACT_TOKENS, FACT_TEMPERATURE, rng)).strip()
 
     async def write(
-        self,
-        brief: Brief,
-        chat: Chat,
-        opening: str,
-        regex: str,
-        rng: random.Random,
-        parts: int = 1,
-        temperature: float = DRAFT_TEMPERATURE,
+        self, brief: Brief, chat: Chat, opening: str, regex: str, rng: random.Random, parts: int = 1
     ) -> str:
         """A draft, or the next of its parts with what came before."""
         is_short = prompt.field_of(brief) == "calculation" and brief.type != Question.OPEN_RESPONSE
         sample = await self._write(
-            chat, opening, regex, (CALCULATION_TOKENS if is_short else DRAFT_TOKENS) // parts, temperature, rng
+            chat, opening, regex, (CALCULATION_TOKENS if is_short else DRAFT_TOKENS) // parts, DRAFT_TEMPERATURE, rng
         )
         if not sample.finished:
             raise Unusable("unfinished")

@@ -23,8 +23,6 @@ class Steering:
     form: Form = field(default_factory=Form)
     calculation: bool = False
     """Makes a word problem of a brief that does not ask for one."""
-    ranking: Mapping[str, float] = field(default_factory=dict)
-    """The weights to choose between two beginnings by."""
     keeps_stimulus: bool = False
     """A stimulus may be the teacher's style, so one that goes wrong is not simply done without."""
 
@@ -56,7 +54,6 @@ def steerings(brief: Brief, style: Style, *, tuned: bool) -> list[Steering]:
             examples=() if calculation else examples,
             form=Form() if is_free else _form(brief, favourite, weights),
             calculation=calculation,
-            ranking={} if Style.RANKING in style.without else weights,
             keeps_stimulus=True,
         )
 

@@ -10,14 +10,13 @@ from quizwright.chat import Chat
 from quizwright.generation.assembly import Arrangement, Draft, assembled, distractors_needed, with_distractors
 from quizwright.generation.completion import on_the_fact
 from quizwright.generation.distractors import usable
-from quizwright.generation.drafting import DRAFT_TEMPERATURE, SECOND_TEMPERATURE, SPARE_DISTRACTORS, Drafter, Unusable
+from quizwright.generation.drafting import SPARE_DISTRACTORS, Drafter, Unusable
 from quizwright.generation.orders import HAS_DISTRACTORS, Order, require_fit, task, tidied
 from quizwright.messages import project
 from quizwright.questions import options
 from quizwright.questions.findings import errors
 from quizwright.questions.maths import is_calculation, slips
 from quizwright.questions.similar import Seen
-from quizwright.questions.style.features import appeal, features
 from quizwright.v1.question_pb2 import Brief, Question, Verdict
 
 Check = Callable[[Brief, Question], Awaitable[Verdict]]
@@ -38,9 +37,9 @@ class Writer:
     async def draft(self, order: Order, rng: random.Random) -> Draft:
         """Raises Unusable for one that is not worth the judge's time."""
         brief, (chat, asking, answering) = order.brief, task(order, rng, raw=self.check is None)
-        if self.check and (order.key or order.steering.ranking):
-            asked = await self._best_beginning(order, chat, asking, rng)
-            written = await self.drafter.write(brief, chat, asked, answering, rng, parts=2 if order.key else 1)
+        if self.check and order.key:
+            asked = await self._beginning(order, chat, asking, rng)
+            written = await self.drafter.write(brief, chat, asked, answering, rng, parts=2)
         else:
             written = await self.drafter.write(brief, chat, "", asking + answering, rng)
         if self.check is None:
@@ -76,29 +75,17 @@ class Writer:
         if wording := _wording(question):
             self.wordings.add(wording)
 
-    async def _best_beginning(self, order: Order, chat: Chat, asking: str, rng: random.Random) -> str:
-        """The stem shows most of a draft's style, and with the key known most faults, before most of the writing."""
-        weights, appeals, faults = order.steering.ranking, dict[str, float](), list[Unusable]()
-
-        async def begin(rng: random.Random, temperature: float) -> None:
-            try:
-                asked = await self.drafter.write(order.brief, chat, "", asking, rng, 2, temperature)
-                appeals[asked] = appeal(weights, features(await self._begun(asked, order)))
-            except Unusable as fault:
-                faults.append(fault)
-
-        second = [begin(random.Random(rng.random()), SECOND_TEMPERATURE)] if weights else []
-        await asyncio.gather(begin(rng, DRAFT_TEMPERATURE), *second)
-        if appeals:
-            return max(sorted(appeals), key=appeals.__getitem__)
-        if order.steering.form.stimulus and order.idea.key and (asked := on_the_fact(order.idea.about, order.brief)):
-            await self._begun(asked, order)
-            return asked
-        raise faults[0]
-
-    async def _begun(self, asked: str, order: Order) -> Question:
-        whole = f"{asked} Unwritten.\nAnswer: {order.key or 'Unwritten'}"
-        return await self._screened(whole, order) if order.key else self.drafter.read(order.brief, whole)
+    async def _beginning(self, order: Order, chat: Chat, asking: str, rng: random.Random) -> str:
+        """With the key known, the stem shows most faults, and they come before most of the writing."""
+        rest = f" Unwritten.\nAnswer: {order.key}"
+        try:
+            asked = await self.drafter.write(order.brief, chat, "", asking, rng, parts=2)
+            await self._screened(asked + rest, order)
+        except Unusable:
+            if not (order.steering.form.stimulus and (asked := on_the_fact(order.idea.about, order.brief))):
+                raise
+            await self._screened(asked + rest, order)
+        return asked
 
     async def _screened(self, written: str, order: Order) -> Question:
         question = await asyncio.to_thread(tidied, self.drafter.read(order.brief, written), order)

@@ -22,7 +22,7 @@ class Design(BaseModel, extra="forbid"):
 
     adapter: Literal["paper-sft", "paper", "default", "promoted", "unlabelled"] | None = None
     choices: int = 0
-    without: list[Literal["EXAMPLES", "FORM", "RANKING"]] = []
+    without: list[Literal["EXAMPLES", "FORM"]] = []
     examples: int = 0
     reseeded: bool = False
 

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from quizwright.v1 import question_pb2 as quizwright_dot_v1_dot_question__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19quizwright/v1/style.proto\x12\rquizwright.v1\x1a\x1cquizwright/v1/question.proto\"\xe5\x02\n\x05Style\x12\x32\n\x07weights\x18\x01 \x03(\x0b\x32!.quizwright.v1.Style.WeightsEntry\x12.\n\x08\x65xamples\x18\x02 \x03(\x0b\x32\x1c.quizwright.v1.Style.Example\x12*\n\x07without\x18\x03 \x03(\x0e\x32\x19.quizwright.v1.Style.Part\x1aY\n\x07\x45xample\x12#\n\x05\x62rief\x18\x01 \x01(\x0b\x32\x14.quizwright.v1.Brief\x12)\n\x08question\x18\x02 \x01(\x0b\x32\x17.quizwright.v1.Question\x1a.\n\x0cWeightsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"A\n\x04Part\x12\x14\n\x10PART_UNSPECIFIED\x10\x00\x12\x0c\n\x08\x45XAMPLES\x10\x01\x12\x08\n\x04\x46ORM\x10\x02\x12\x0b\n\x07RANKING\x10\x03\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19quizwright/v1/style.proto\x12\rquizwright.v1\x1a\x1cquizwright/v1/question.proto\"\xd8\x02\n\x05Style\x12\x32\n\x07weights\x18\x01 \x03(\x0b\x32!.quizwright.v1.Style.WeightsEntry\x12.\n\x08\x65xamples\x18\x02 \x03(\x0b\x32\x1c.quizwright.v1.Style.Example\x12*\n\x07without\x18\x03 \x03(\x0e\x32\x19.quizwright.v1.Style.Part\x1aY\n\x07\x45xample\x12#\n\x05\x62rief\x18\x01 \x01(\x0b\x32\x14.quizwright.v1.Brief\x12)\n\x08question\x18\x02 \x01(\x0b\x32\x17.quizwright.v1.Question\x1a.\n\x0cWeightsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"4\n\x04Part\x12\x14\n\x10PART_UNSPECIFIED\x10\x00\x12\x0c\n\x08\x45XAMPLES\x10\x01\x12\x08\n\x04\x46ORM\x10\x02\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,11 +35,11 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_STYLE_WEIGHTSENTRY']._loaded_options = None
   _globals['_STYLE_WEIGHTSENTRY']._serialized_options = b'8\001'
   _globals['_STYLE']._serialized_start=75
-  _globals['_STYLE']._serialized_end=432
+  _globals['_STYLE']._serialized_end=419
   _globals['_STYLE_EXAMPLE']._serialized_start=228
   _globals['_STYLE_EXAMPLE']._serialized_end=317
   _globals['_STYLE_WEIGHTSENTRY']._serialized_start=319
   _globals['_STYLE_WEIGHTSENTRY']._serialized_end=365
   _globals['_STYLE_PART']._serialized_start=367
-  _globals['_STYLE_PART']._serialized_end=432
+  _globals['_STYLE_PART']._serialized_end=419
 # @@protoc_insertion_point(module_scope)

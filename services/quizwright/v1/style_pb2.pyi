@@ -37,8 +37,6 @@ class Style(_message.Message):
         """The prompt's examples are starter questions that suit the taste."""
         FORM: Style._Part.ValueType  # 2
         """A grammar holds each draft to the form that such questions share."""
-        RANKING: Style._Part.ValueType  # 3
-        """Each draft is begun twice, and the beginning that suits the taste better is finished."""
 
     class Part(_Part, metaclass=_PartEnumTypeWrapper):
         """A way of steering."""
@@ -48,8 +46,6 @@ class Style(_message.Message):
     """The prompt's examples are starter questions that suit the taste."""
     FORM: Style.Part.ValueType  # 2
     """A grammar holds each draft to the form that such questions share."""
-    RANKING: Style.Part.ValueType  # 3
-    """Each draft is begun twice, and the beginning that suits the taste better is finished."""
 
     @_typing.final
     class Example(_message.Message):
