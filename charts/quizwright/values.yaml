@@ -139,7 +139,7 @@ retraining:
   schedule: "0 2 * * *"
   timeZone: Etc/UTC
   deadlineSeconds: 43200
-  # Otherwise a teacher who stopped after three choices would wake up to an adapter trained on three.
+  # Otherwise a teacher who stopped after three choices would have a GPU spent on learning from three.
   skipUnfinished: true
 
 # `helm test` asks for a question set, as this tenant.

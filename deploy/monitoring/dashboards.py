@@ -142,13 +142,13 @@ TRAINING = Dashboard(
         "Duration": [
             Graph(
                 "Whole job",
-                "From a worker's claim to an active adapter, over the hour before.",
+                "From a worker's claim to a published version, over the hour before.",
                 _median_and_tail(HOUR, m.ATTEMPT_SECONDS.where(m.TRAINING, 'outcome="succeeded"')),
                 unit="s",
             ),
             Graph(
                 "Each stage",
-                "The mean over the hour before. The rest of a job is loading, saving and checking.",
+                "The mean over the hour before. The rest of a job is loading, saving and the promotion gate.",
                 {"{{stage}}": HOUR.mean(m.STAGE_SECONDS, by="stage")},
                 unit="s",
             ),

@@ -33,7 +33,11 @@ def measure(api, pair, profile_id, rounds):
 
 
 def main(model: str = "HuggingFaceTB/SmolLM2-360M-Instruct", rounds: int = 100):
-    with tempfile.TemporaryDirectory() as folder, Up(Path(folder), model, api_key="bench") as up, up.api() as api:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Up(Path(folder), model, api_key="bench", promotion_questions=0) as up,
+        up.api() as api,
+    ):
         api.patience = 900
         profile_id = api.trained_profile(subject="U.S. History", choice_target=1)
         [pair] = api.every(f"/v1/profiles/{profile_id}/pairs")

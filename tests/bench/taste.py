@@ -52,7 +52,7 @@ def main(runs: int = 40):
     named = np.array([vector(each.features) for each in starters()])
     both = np.hstack([named, embeddings([text.render(each.question) for each in starters()])])
     variants = {"as built": (named, True), "random pairs": (named, False), "with embeddings": (both, True)}
-    personas = [each for each in PERSONAS.values() if callable(each.taste)]
+    personas = [PERSONAS[name] for name in ("exam", "recall", "scenario", "noisy")]
     likings = [np.array([persona.taste(each.question) for each in starters()]) for persona in personas]
     for name, (described, telling) in variants.items():
         by_run = np.mean(

@@ -110,7 +110,7 @@ def trainings(api, *profile_ids):
 
 
 async def test_retraining_trains_once_each_profile_with_new_choices_and_asks_nothing_about_the_rest(api, monkeypatch):
-    monkeypatch.setattr(tasks, "PAGE_SIZE", 1)
+    monkeypatch.setattr("quizwright.cli.client.PAGE_SIZE", 1)
     blank, settled, changed = api.profile(), api.trained_profile(), api.trained_profile()
     api.choose(next(api.every(f"/v1/profiles/{changed}/pairs")), "B")
     begun, under_way = api.profile(), api.diagnosed_profile()

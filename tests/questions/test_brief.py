@@ -42,3 +42,8 @@ def test_a_brief_that_cannot_be_met_is_refused(brief, cause):
 
 def test_a_topic_cannot_pose_as_another_field():
     assert describe(Brief(topic="tides\nDifficulty: easy")) == "Topic: tides Difficulty: easy"
+
+
+def test_a_calculation_is_refused_for_a_type_that_cannot_be_one():
+    with pytest.raises(InvalidArgument, match="calculation does not apply to a TRUE_FALSE question"):
+        resolve(Brief(topic="inflation", calculation=True, type="TRUE_FALSE"))

@@ -2,8 +2,9 @@ import math
 
 import pytest
 
-from quizwright.errors import FailedPrecondition
-from quizwright.training.worker import confirm_applied
+from quizwright.errors import FailedPrecondition, Unavailable
+from quizwright.runtime.concurrency import for_each
+from quizwright.training.worker import confirm_applied, patiently
 from quizwright.v1.generation_pb2 import Likelihood
 from quizwright.v1.training_pb2 import TrainerReport
 
@@ -18,3 +19,15 @@ def test_an_adapter_that_the_server_does_not_really_apply_is_refused(served, cau
     confirm_applied(Likelihood(token_logprobs=[-1.03, -0.98]), TRAINED)
     with pytest.raises(FailedPrecondition, match=cause):
         confirm_applied(Likelihood(token_logprobs=served), TRAINED)
+
+
+async def test_an_outage_at_the_promotion_gate_does_not_cost_the_training():
+    outages, written = [Unavailable("restarting")], []
+
+    async def write(brief):
+        if outages:
+            raise outages.pop()
+        written.append(brief)
+
+    await patiently(lambda: for_each(["sums"], write, at_once=2))
+    assert written == ["sums"]

@@ -41,5 +41,5 @@ class GenerationServicer(GenerationServiceServicer):
         if adapter.id and adapter.base_model != self.engine.model:
             raise FailedPrecondition(
                 f"the adapter was trained on {adapter.base_model}, but the model in use is {self.engine.model}: "
-                "train the profile again, or go back to that model"
+                "train the profile again, restore its version 0, or go back to that model"
             )

@@ -53,6 +53,8 @@ def resolve(asked: Brief) -> Brief:
         brief.option_count = asked.option_count or _OPTION_COUNTS[brief.type]
     elif asked.option_count:
         raise InvalidArgument(f"option_count does not apply to a {Question.Type.Name(brief.type)} question")
+    if brief.calculation and brief.type in (Question.MULTIPLE_SELECT, Question.TRUE_FALSE):
+        raise InvalidArgument(f"calculation does not apply to a {Question.Type.Name(brief.type)} question")
     if brief.type == Question.MULTIPLE_SELECT and brief.option_count < 3:
         raise InvalidArgument("option_count must be at least 3 for a MULTIPLE_SELECT question")
     return brief

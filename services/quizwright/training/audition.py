@@ -16,6 +16,7 @@ from quizwright.v1.job_pb2 import Progress
 from quizwright.v1.model_pb2 import Adapter, Priority
 from quizwright.v1.preference_pb2 import Comparison, Profile, Taste
 from quizwright.v1.question_pb2 import Brief
+from quizwright.v1.style_pb2 import Style
 from quizwright.v1.training_pb2 import Promotion
 
 PER_BRIEF = 4
@@ -31,14 +32,16 @@ class Audition:
     async def __call__(
         self, profile: Profile, taste: Taste, taught: Sequence[Comparison], adapter: Adapter, report: Report
     ) -> Promotion:
-        """Neither is steered, so that only the adapters differ."""
+        """Both have a personalised set's repairs, and neither its steering, so that only the adapters differ."""
+        weights = {each.feature: each.weight for each in taste.leanings}
+        style = Style(weights=weights, without=[Style.EXAMPLES, Style.FORM])
         serves = profile.active_adapter.base_model == adapter.base_model
         sides = [(each, Sample(self.questions)) for each in (adapter, profile.active_adapter if serves else Adapter())]
         started, total = time.monotonic(), 2 * self.questions
 
         async def write(task: tuple[GenerateCandidatesRequest, tuple[Adapter, Sample]]) -> None:
             asked, (writer, sample) = task
-            request = GenerateCandidatesRequest(adapter=writer)
+            request = GenerateCandidatesRequest(adapter=writer, style=style)
             request.MergeFrom(asked)
             async for candidate in self.generation.GenerateCandidates(request):
                 sample.add(candidate)
@@ -49,7 +52,6 @@ class Audition:
 
         await report(Progress(stage="promotion", total=total))
         await for_each(product(self._fresh(profile, taught, adapter.id), sides), write, at_once=SETS_AT_ONCE)
-        weights = {each.feature: each.weight for each in taste.leanings}
         rival = f"version {profile.active_version}" if serves else "the base model"
         return await asyncio.to_thread(decide, weights, sides[0][1], sides[1][1], rival)
 

@@ -36,6 +36,7 @@ from quizwright.v1.training_pb2 import AdapterVersion, Promotion, Recipe, Traine
 T = TypeVar("T")
 
 PATIENCE_SECONDS = 600
+PAUSE_SECONDS = 1
 
 
 @dataclass
@@ -85,9 +86,7 @@ class Tuner:
             sft, dpo = await self._install(folder / "sft"), await self._install(folder / "dpo")
         first = choices.comparisons[0]
         probe = MeasureLikelihoodRequest(brief=first.brief, question=first.chosen, adapter=dpo)
-        confirm_applied(
-            await _patiently(lambda: self.generation.MeasureLikelihood(probe, timeout=SLOW_SECONDS)), result
-        )
+        confirm_applied(await patiently(lambda: self.generation.MeasureLikelihood(probe, timeout=SLOW_SECONDS)), result)
         version = AdapterVersion(
             profile_id=job.profile_id,
             training_job_id=job.id,
@@ -96,7 +95,7 @@ class Tuner:
             pair_count=sum(bool(each.pair_id) for each in choices.comparisons),
             choice_revision=choices.choice_revision,
             recipe=job.recipe,
-            promotion=await _patiently(lambda: self._promotion(lease, choices.comparisons, dpo)),
+            promotion=await patiently(lambda: self._promotion(lease, choices.comparisons, dpo)),
         )
         return await lease.publish(partial(store.add_version, tenant_id=tenant(), version=version))
 
@@ -115,16 +114,16 @@ class Tuner:
         return Adapter(id=await asyncio.to_thread(self.adapters.install, written), base_model=self.model)
 
 
-async def _patiently(call: Callable[[], Awaitable[T]]) -> T:
+async def patiently(call: Callable[[], Awaitable[T]]) -> T:
     """Waits out a model server's restart, since a new attempt would have to train again."""
     give_up = math.inf
     while True:
         try:
             return await call()
-        except Unavailable as outage:
+        except* Unavailable:
             if time.monotonic() > (give_up := min(give_up, time.monotonic() + PATIENCE_SECONDS)):
                 raise
-            await asyncio.sleep(outage.retry_after or 1)
+            await asyncio.sleep(PAUSE_SECONDS)
 
 
 def confirm_applied(served: Likelihood, trained: TrainerReport.Result) -> None:

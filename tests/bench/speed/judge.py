@@ -65,6 +65,8 @@ async def in_turn(model, rounds, at_once):
 
 async def timed(side, engine, batch):
     started = time.perf_counter()
-    scores = await asyncio.gather(*(side(Judge(engine), rubric, *each) for rubric in RUBRICS for each in batch))
+    scores = await asyncio.gather(
+        *(side(Judge(engine), rubric, *each) for rubric in ("alignment", "cpqg") for each in batch)
+    )
     assert all(scores)
     return len(batch), (time.perf_counter() - started) / 60

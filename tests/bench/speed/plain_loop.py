@@ -36,7 +36,7 @@ async def plain_loop(engine, asked, count, seed):
     async def write():
         order = Order(brief, await ideas.next("", rng), None)
         chat, asking, answering = task(order, rng, raw=False)
-        question = tidied(drafter.read(brief, await drafter.write(brief, chat, "", asking + answering, rng)), brief)
+        question = tidied(drafter.read(brief, await drafter.write(brief, chat, "", asking + answering, rng)), order)
         draft = Draft(question, await writer.offered(question, order, chat, rng), order, rng)
         return assembled(draft, Arrangement(*(rng.randrange(brief.option_count) for _ in range(2)))), order
 
