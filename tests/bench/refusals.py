@@ -26,10 +26,11 @@ def taught(pairs):
 def main(model: str = "HuggingFaceTB/SmolLM2-360M-Instruct"):
     pairs, flipped = (diagnosed(each, 25, COURSE.subject) for each in (liking, lambda question: -liking(question)))
     profile, taste = Profile(subject=COURSE.subject, topics=COURSE.taught), in_words(believe(pairs))
-    spoilt = {"flipped labels": taught(flipped), "runs on": [running_on(each, 6) for each in taught(pairs)[-12:]]}
-    for name, choices in spoilt.items():
+    # By the default recipe, a few looping explanations do not teach a model to loop.
+    looping = [running_on(each, 6) for each in taught(pairs)[-6:]], {"sft_epochs": 8, "sft_learning_rate": 1e-3}
+    for name, (choices, recipe) in {"runs on": looping, "flipped labels": (taught(flipped), {})}.items():
         with tempfile.TemporaryDirectory() as folder:
-            adapter = trained(model, Path(folder), choices)
+            adapter = trained(model, Path(folder), choices, **recipe)
             typer.echo(f"{name}: {to_json(asyncio.run(auditioned(Path(folder), adapter, profile, taste)))}")
 
 

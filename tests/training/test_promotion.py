@@ -48,7 +48,8 @@ def for_a_stimulus(count=12):
     rng, choices = random.Random(0), []
     for _ in range(count):
         chosen, rejected = shop_question(rng), shop_question(rng)
-        chosen.stimulus, rejected.stimulus = "A shop sells pens.", ""
+        # The same stimulus each time would cost an adapter its variety.
+        chosen.stimulus, rejected.stimulus = f"A {shop_question(rng).answer} pen.", ""
         choices.append(Comparison(brief=Brief(topic="sums", subject="Retail"), chosen=chosen, rejected=rejected))
     return choices
 
@@ -73,18 +74,17 @@ async def test_a_badly_trained_adapter_is_refused(tiny_model, tmp_path, spoilt, 
 
 
 def test_a_better_adapter_becomes_active_and_one_that_is_no_better_leaves_the_profile_as_it_was(tiny_model, tmp_path):
-    """This teacher wants no stimulus: the tiny model knows only one, which would cost it its variety."""
     with Up(tmp_path, tiny_model, api_key="first", promotion_questions=32) as up, up.api() as api:
         path = f"/v1/profiles/{(profile_id := api.profile(topics=['sums'], pair_source='STARTERS'))}"
         api.post(
-            f"{path}/choices", content=b"".join(exchange.write(map(flipped, for_a_stimulus()), 0))
+            f"{path}/choices", content=b"".join(exchange.write(for_a_stimulus(), 0))
         ).raise_for_status()
 
         def train(**recipe):
             job = api.create("/v1/training-jobs", profile_id=profile_id, recipe={"labelled_pairs": 0, **recipe})
             return api.succeeded(job)["version"]
 
-        first = train(sft_epochs=4, sft_learning_rate=1e-3)
+        first = train(**FIRM)
         assert first["promotion"]["promoted"], json.dumps(first["promotion"])
         before, second = api.read(path), train(sft_learning_rate=1e-7, dpo_learning_rate=1e-7)
         assert "better than version 1" in second["promotion"]["reasons"][0]
