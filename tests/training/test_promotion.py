@@ -76,9 +76,7 @@ async def test_a_badly_trained_adapter_is_refused(tiny_model, tmp_path, spoilt, 
 def test_a_better_adapter_becomes_active_and_one_that_is_no_better_leaves_the_profile_as_it_was(tiny_model, tmp_path):
     with Up(tmp_path, tiny_model, api_key="first", promotion_questions=32) as up, up.api() as api:
         path = f"/v1/profiles/{(profile_id := api.profile(topics=['sums'], pair_source='STARTERS'))}"
-        api.post(
-            f"{path}/choices", content=b"".join(exchange.write(for_a_stimulus(), 0))
-        ).raise_for_status()
+        api.post(f"{path}/choices", content=b"".join(exchange.write(for_a_stimulus(), 0))).raise_for_status()
 
         def train(**recipe):
             job = api.create("/v1/training-jobs", profile_id=profile_id, recipe={"labelled_pairs": 0, **recipe})
