@@ -3,6 +3,7 @@
 import re
 
 from quizwright.questions import words
+from quizwright.questions.brief import is_english
 from quizwright.v1.question_pb2 import Brief, Question
 
 STEM = "Which of the following best completes the passage?"
@@ -35,7 +36,7 @@ def on_the_fact(fact: str, brief: Brief) -> str:
 
 
 def _has_stock_stems(brief: Brief) -> bool:
-    return brief.type == Question.SINGLE_CHOICE and brief.language in ("", "en")
+    return brief.type == Question.SINGLE_CHOICE and is_english(brief)
 
 
 def _points_to(name: str, text: str) -> bool:

@@ -11,6 +11,7 @@ from quizwright.generation.drafting import SPARE_DISTRACTORS, Unusable
 from quizwright.generation.ideas import Idea
 from quizwright.generation.steering import Steering
 from quizwright.questions import grammar, prompt, words
+from quizwright.questions.brief import is_english
 from quizwright.questions.markup import blanks
 from quizwright.questions.maths import corrected, is_calculation, results
 from quizwright.questions.quotes import is_quoted
@@ -96,7 +97,7 @@ def require_fit(draft: Question, order: Order) -> None:
 def _strays(draft: Question, order: Order) -> bool:
     """The grammar forces the key, so a draft that asks about something else has a wrong one."""
     # A model that is asked for another language may list its ideas in English all the same.
-    if not order.idea.key or order.brief.language not in ("", "en"):
+    if not order.idea.key or not is_english(order.brief):
         return False
     fact, asked = words.content_words(order.idea.about), words.content_words(f"{draft.stimulus} {draft.stem}")
     is_passage = draft.stimulus and order.steering.form.stimulus and not order.steering.form.stimulus_opening

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from quizwright.questions import prompt
+from quizwright.questions.brief import is_english
 from quizwright.questions.grammar import Form
 from quizwright.questions.style.features import OPENINGS, appeal
 from quizwright.questions.style.library import Starter, starters
@@ -61,7 +62,7 @@ def steerings(brief: Brief, style: Style, *, tuned: bool) -> list[Steering]:
 
 
 def _form(brief: Brief, like: Starter, weights: Mapping[str, float]) -> Form:
-    in_english, stimulus = brief.language in ("", "en"), like.question.stimulus
+    in_english, stimulus = is_english(brief), like.question.stimulus
 
     def opening(feature: str) -> str:
         return OPENINGS[feature] if like.features[feature] and weights.get(feature, 0) > 0 and in_english else ""

@@ -60,6 +60,10 @@ def resolve(asked: Brief) -> Brief:
     return brief
 
 
+def is_english(brief: Brief) -> bool:
+    return brief.language in ("", "en")
+
+
 def from_description(said: str) -> Brief:
     """Undoes `describe`. Any other text is a brief in free text."""
     lines = [line.partition(": ") for line in said.strip().split("\n")]
