@@ -79,7 +79,7 @@ def test_a_whole_job_gives_trls_adapters_however_little_memory_there_is(
         weights = load_file(tmp_path / side / stage / "adapter_model.safetensors")
         return torch.cat([weight.flatten() for name, weight in sorted(weights.items()) if "lora_B" in name])
 
-    monkeypatch.setattr(memory, "room", lambda device: room)
+    monkeypatch.setattr(memory, "room", lambda model: room)
     base = stages.Base.load(tiny_model)
     ours, stock = (task_for(tiny_model, tmp_path / side, uneven_pairs(6), batch_size=4) for side in ("ours", "stock"))
     stages.train(base, ours, lambda _: None)

@@ -48,8 +48,7 @@ def for_a_stimulus(count=12):
     rng, choices = random.Random(0), []
     for _ in range(count):
         chosen, rejected = shop_question(rng), shop_question(rng)
-        # The same stimulus each time would cost an adapter its variety.
-        chosen.stimulus, rejected.stimulus = f"A {shop_question(rng).answer} pen.", ""
+        chosen.stimulus, rejected.stimulus = "A shop sells pens.", ""
         choices.append(Comparison(brief=Brief(topic="sums", subject="Retail"), chosen=chosen, rejected=rejected))
     return choices
 
@@ -73,20 +72,25 @@ async def test_a_badly_trained_adapter_is_refused(tiny_model, tmp_path, spoilt, 
     assert reason in " ".join(promotion.reasons)
 
 
+def train(api, profile_id, choices=(), **recipe):
+    if choices:
+        api.post(f"/v1/profiles/{profile_id}/choices", content=b"".join(exchange.write(choices, 0))).raise_for_status()
+    job = api.create("/v1/training-jobs", profile_id=profile_id, recipe={"labelled_pairs": 0, **recipe})
+    return api.succeeded(job)["version"]
+
+
 def test_a_better_adapter_becomes_active_and_one_that_is_no_better_leaves_the_profile_as_it_was(tiny_model, tmp_path):
-    with Up(tmp_path, tiny_model, api_key="first", promotion_questions=32) as up, up.api() as api:
+    # How often the tiny model writes a stimulus differs from machine to machine, so its rival always writes one.
+    with Up(tmp_path, tiny_model, api_key="first", promotion_questions=0) as up, up.api() as api:
         path = f"/v1/profiles/{(profile_id := api.profile(topics=['sums'], pair_source='STARTERS'))}"
-        api.post(f"{path}/choices", content=b"".join(exchange.write(for_a_stimulus(), 0))).raise_for_status()
+        train(api, profile_id, for_a_stimulus(4), **FIRM)
 
-        def train(**recipe):
-            job = api.create("/v1/training-jobs", profile_id=profile_id, recipe={"labelled_pairs": 0, **recipe})
-            return api.succeeded(job)["version"]
-
-        first = train(**FIRM)
-        assert first["promotion"]["promoted"], json.dumps(first["promotion"])
-        before, second = api.read(path), train(sft_learning_rate=1e-7, dpo_learning_rate=1e-7)
-        assert "better than version 1" in second["promotion"]["reasons"][0]
+    with Up(tmp_path, tiny_model, api_key="first") as up, up.api() as api:
+        better = train(api, profile_id, list(map(flipped, for_a_stimulus(20)[4:])), sft_learning_rate=1e-3)
+        assert better["promotion"]["promoted"], json.dumps(better["promotion"])
+        before, idle = api.read(path), train(api, profile_id, sft_learning_rate=1e-7, dpo_learning_rate=1e-7)
+        assert "better than version 2" in idle["promotion"]["reasons"][0]
         assert api.read(path) == before
-        assert (before["active_adapter"], before["needs_training"]) == (first["dpo"], False)
-        assert_problem(api.post(f"{path}/adapter-versions/2/restore"), 409, "version 2 was never promoted")
-        assert api.get(f"{path}/adapter-versions/2/download").is_success
+        assert (before["active_adapter"], before["needs_training"]) == (better["dpo"], False)
+        assert_problem(api.post(f"{path}/adapter-versions/3/restore"), 409, "version 3 was never promoted")
+        assert api.get(f"{path}/adapter-versions/3/download").is_success

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from quizwright.questions import prompt
 from quizwright.questions.brief import is_english
 from quizwright.questions.grammar import Form
-from quizwright.questions.style.features import OPENINGS, appeal
+from quizwright.questions.style.features import OPENINGS, appeal, pursued
 from quizwright.questions.style.library import Starter, starters
 from quizwright.v1.question_pb2 import Brief, Question
 from quizwright.v1.style_pb2 import Style
@@ -14,8 +14,6 @@ from quizwright.v1.style_pb2 import Style
 FAVOURITES = 8
 EXAMPLES = 2
 LONG_STIMULUS_WORDS = 30
-WANTS_STORIES = 0.75
-"""A made-up story is the likeliest form to go wrong, so the weight of `scenario` must be this high."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +29,7 @@ class Steering:
 def steerings(brief: Brief, style: Style, *, tuned: bool) -> list[Steering]:
     """Drafts take these in turn, so a set is as varied in form as the favourites are."""
     examples = [(each.brief, each.question) for each in style.examples]
-    if not (weights := dict(style.weights)):
+    if not (weights := pursued(style.weights)):
         return [Steering(examples, keeps_stimulus=tuned or bool(examples))]
     # What a teacher has written outranks what their choices suggest.
     field_, is_free = prompt.field_of(brief), bool(brief.passage or brief.instructions) or Style.FORM in style.without
@@ -67,10 +65,9 @@ def _form(brief: Brief, like: Starter, weights: Mapping[str, float]) -> Form:
     def opening(feature: str) -> str:
         return OPENINGS[feature] if like.features[feature] and weights.get(feature, 0) > 0 and in_english else ""
 
-    is_scenario = like.features["scenario"] and weights.get("scenario", 0) >= WANTS_STORIES
     return Form(
         stimulus=bool(stimulus),
-        stimulus_opening=(opening("friendly") or opening("scenario")) if is_scenario else "",
+        stimulus_opening=opening("scenario") and (opening("friendly") or opening("scenario")),
         stem_opening=opening("formal") if brief.type == Question.SINGLE_CHOICE else "",
         long_stimulus=in_english and len(stimulus.split()) >= LONG_STIMULUS_WORDS,
     )

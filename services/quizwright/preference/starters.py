@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 from itertools import combinations
@@ -11,6 +11,7 @@ from itertools import combinations
 import numpy as np
 
 from quizwright.preference.taste import Array, Belief, vector
+from quizwright.questions.style.features import appeal
 from quizwright.questions.style.library import Starter, concepts
 from quizwright.v1.preference_pb2 import Comparison, Pair
 from quizwright.v1.question_pb2 import Question
@@ -45,8 +46,8 @@ def most_telling(belief: Belief, subject: str, shown: Sequence[Pair]) -> tuple[S
     return pairs[worth_N.argmax()][1:] if worth_N.any() else None
 
 
-def labelled(belief: Belief, count: int) -> list[Comparison]:
-    """The questions that the teacher should like best, each against another on its concept that surely loses."""
+def labelled(belief: Belief, weights: Mapping[str, float], count: int) -> list[Comparison]:
+    """The questions that `weights` like best, each against another on its concept that surely loses."""
     pairs, gaps_NF = _pairs()
     mean_N, variance_N = belief.margin(gaps_NF)
     ranked = []
@@ -54,7 +55,7 @@ def labelled(belief: Belief, count: int) -> list[Comparison]:
         chosen, rejected = pairs[at][1:] if mean_N[at] > 0 else pairs[at][:0:-1]
         # Generation gives the model its key, so these are the pairs that teach it what it will be asked.
         if chosen.has_term_key and rejected.has_term_key:
-            ranked.append((float(vector(chosen.features) @ belief.mean_F), abs(mean_N[at]), chosen, rejected))
+            ranked.append((appeal(weights, chosen.features), abs(mean_N[at]), chosen, rejected))
     best: dict[str, Comparison] = {}
     for *_, chosen, rejected in sorted(ranked, key=lambda each: each[:2], reverse=True):
         comparison = Comparison(brief=chosen.brief, chosen=chosen.question, rejected=rejected.question)

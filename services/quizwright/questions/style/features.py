@@ -18,6 +18,7 @@ OPENINGS: dict[str, str] = _DATA["openings"]
 LONG_WORD = 9
 READ_CHARACTERS = 1500
 """Every feature is settled well before this."""
+COST_OF_A_STORY = 0.75
 _NUMBER = re.compile(r"\W{0,4}\d")
 
 Features = Mapping[str, float]
@@ -46,6 +47,11 @@ def features(question: Question) -> Features:
 def appeal(weights: Mapping[str, float], of: Features) -> float:
     """Its difference between two questions is the log-odds that a teacher with these weights picks the first."""
     return sum(weight * of.get(name, 0) for name, weight in weights.items())
+
+
+def pursued(weights: Mapping[str, float]) -> dict[str, float]:
+    """What to write towards. A made-up story is the likeliest form to go wrong, so it must be clearly wanted."""
+    return {name: weight - COST_OF_A_STORY * (name == "scenario") for name, weight in weights.items()}
 
 
 def _matches(name: str, text: str) -> float:

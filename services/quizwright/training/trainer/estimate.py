@@ -12,10 +12,10 @@ from quizwright.v1.training_pb2 import Recipe
 class Estimate:
     """Work is counted in tokens through the model, of which a backward pass costs about as much as a forward one."""
 
-    def __init__(self, rows: Sequence[Row], recipe: Recipe) -> None:
+    def __init__(self, imitated: Sequence[Row], rows: Sequence[Row], recipe: Recipe) -> None:
         instructions = min(shared_length(rows[0].prompt_ids, row.prompt_ids) for row in rows)
         saved = instructions * (1 - 1 / min(recipe.batch_size, len(rows)))
-        chosen = sum(len(row.prompt_ids) + len(row.chosen_ids) - saved for row in rows if row.imitated)
+        chosen = sum(len(row.prompt_ids) + len(row.chosen_ids) - saved for row in imitated)
         both = sum(len(row.prompt_ids) + len(row.chosen_ids) + len(row.rejected_ids) - saved for row in rows)
         sft, reference, dpo = 2 * recipe.sft_epochs * chosen, both, 2 * recipe.dpo_epochs * both
         self._spans = {"sft": (0.0, sft), "dpo": (sft + reference, dpo)}

@@ -8,7 +8,8 @@ from transformers import PreTrainedModel
 
 from quizwright.training.trainer.rows import Row
 
-CPU_BYTES = 3 << 30
+CPU_BYTES = 4 * 10**9
+"""For the weights and the activations together, so that a laptop can serve the model while it trains."""
 SHARE_OF_GPU = 0.5
 """Of what is free. The rest allows for the estimate, which is rough, and for a model server on the same card."""
 BYTES_PER_LOGIT = 12
@@ -28,14 +29,14 @@ def rows_that_fit(model: PreTrainedModel, rows: Sequence[Row], *, sides: int) ->
         kept = tokens * (width + heads * tokens) * model.dtype.itemsize
         return int(kept + scored * model.config.vocab_size * BYTES_PER_LOGIT)
 
-    return room(model.device) // max(map(needs, rows))
+    return room(model) // max(map(needs, rows))
 
 
-def room(device: torch.device) -> int:
-    if device.type != "cuda":
-        return CPU_BYTES
+def room(model: PreTrainedModel) -> int:
+    if model.device.type != "cuda":
+        return max(0, CPU_BYTES - sum(each.nbytes for each in model.parameters()))
     release()
-    return int(SHARE_OF_GPU * torch.cuda.mem_get_info(device)[0])
+    return int(SHARE_OF_GPU * torch.cuda.mem_get_info(model.device)[0])
 
 
 def release() -> None:

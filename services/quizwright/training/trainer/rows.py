@@ -21,8 +21,6 @@ class Row:
     prompt_ids: list[int]
     chosen_ids: list[int]
     rejected_ids: list[int]
-    imitated: bool = True
-    """Whether SFT learns from it."""
 
     @property
     def completion(self) -> dict[str, list[int]]:
@@ -42,12 +40,19 @@ def make_row(comparison: Comparison, tokenizer: PreTrainedTokenizerFast, max_tok
             "change its choice to SKIP, and train again"
         )
     start = min(shared_length(encode(tokenizer, asked), side) for side in (chosen, rejected))
-    return Row(chosen[:start], chosen[start:], rejected[start:], not comparison.contrast_only)
+    return Row(chosen[:start], chosen[start:], rejected[start:])
+
+
+def imitation(comparison: Comparison) -> Comparison:
+    """With no other side, the prompt can give the chosen question's fact and key, as generation will."""
+    return Comparison(
+        pair_id=comparison.pair_id, brief=comparison.brief, chosen=comparison.chosen, rejected=comparison.chosen
+    )
 
 
 def completions(rows: Sequence[Row]) -> Dataset:
-    return Dataset.from_list([row.completion for row in rows if row.imitated])
+    return Dataset.from_list([row.completion for row in rows])
 
 
 def preferences(rows: Sequence[Row]) -> Dataset:
-    return Dataset.from_list(list(map(asdict, rows))).remove_columns("imitated")
+    return Dataset.from_list(list(map(asdict, rows)))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,7 +18,7 @@ from quizwright.questions import prompt
 from quizwright.training.trainer import memory, packing
 from quizwright.training.trainer.estimate import Estimate
 from quizwright.training.trainer.lora import with_new_adapter
-from quizwright.training.trainer.rows import Row, completions, make_row, preferences
+from quizwright.training.trainer.rows import Row, completions, imitation, make_row, preferences
 from quizwright.training.trainer.saving import save
 from quizwright.training.trainer.trainers import Dpo, Sft, scorer
 from quizwright.v1.generation_pb2 import Likelihood
@@ -58,20 +59,23 @@ class Run:
     base: Base
     task: TrainerTask
     model: PeftModel
+    imitated: list[Row]
     rows: list[Row]
     report: Report
 
     @classmethod
     def begin(cls, base: Base, task: TrainerTask, report: Report) -> "Run":
-        rows = [make_row(each, base.tokenizer, context_length(base.model)) for each in task.comparisons]
+        row = partial(make_row, tokenizer=base.tokenizer, max_tokens=context_length(base.model))
+        rows = list(map(row, task.comparisons))
+        imitated = [row(imitation(each)) for each in task.comparisons if not each.contrast_only]
         set_seed(task.recipe.seed)
-        estimate = Estimate(rows, task.recipe)
+        estimate = Estimate(imitated, rows, task.recipe)
 
         def with_estimate(progress: Progress) -> None:
             progress.MergeFrom(Progress(seconds_left=estimate.seconds_left(progress)))
             report(progress)
 
-        return cls(base, task, with_new_adapter(base.model), rows, with_estimate)
+        return cls(base, task, with_new_adapter(base.model), imitated, rows, with_estimate)
 
     def sft(self) -> Sft:
         recipe = self.task.recipe
@@ -79,12 +83,12 @@ class Run:
             num_train_epochs=recipe.sft_epochs,
             learning_rate=recipe.sft_learning_rate,
             dataset_kwargs={"skip_prepare_dataset": True},
-            **self._settings(memory.rows_that_fit(self.base.model, self.rows, sides=1)),
+            **self._settings(memory.rows_that_fit(self.base.model, self.imitated, sides=1)),
         )
         return Sft(
             self.model,
             args=config,
-            train_dataset=completions(self.rows),
+            train_dataset=completions(self.imitated),
             processing_class=self.base.tokenizer,
             callbacks=[_Reporter("sft", self.report)],
         )
