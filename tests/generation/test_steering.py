@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from quizwright.generation.completion import STEM, STEM_FOR_A_FACT, as_completion
+from quizwright.generation.completion import STEM, STEM_FOR_A_FACT, STEM_FOR_A_STORY, as_completion
 from quizwright.generation.steering import Steering, steerings
 from quizwright.questions import grammar
 from quizwright.questions.brief import resolve
@@ -12,6 +12,7 @@ from tests.generation.test_candidates import Scripted, asking, draft, outcomes
 from tests.support.samples import question
 
 STORIES = Style(weights={"scenario": 3, "formal": 2, "friendly": -2})
+PASSAGES = Style(weights={"stimulus": 3, "scenario": 0.5})
 SUMS = Style(weights={"calculation": 3})
 
 
@@ -28,6 +29,12 @@ def test_a_taste_sets_the_examples_and_the_form_and_no_taste_sets_nothing():
             "Stimulus: A nurse waits. It is hot.\nQuestion: Which of the following is it?\nExplanation:"
         )
         assert not form.fullmatch("Question: Which of the following is it?\nExplanation:")
+
+
+def test_a_slight_taste_for_stories_gets_passages_and_an_adapter_is_shown_no_examples():
+    for each in steered(PASSAGES):
+        assert (each.form.stimulus, each.form.stimulus_opening, len(each.examples)) == (True, "", 2)
+    assert not any(each.examples for each in steerings(resolve(Brief(topic="gases")), PASSAGES, tuned=True))
 
 
 def test_no_english_is_forced_on_another_language_and_no_form_on_a_passage_or_instructions():
@@ -63,8 +70,33 @@ async def test_a_required_stimulus_that_strays_gives_way_to_the_fact():
     engine = Scripted(draft("Which is it?", stimulus="A farmer sells hay."), ideas=["Argon"], fact=fact)
     rest = draft("Which?").text.partition("Explanation:")[2]
     engine.rest[f"Stimulus: {fact}\nQuestion: {STEM_FOR_A_FACT}\nExplanation:"] = rest
-    [delivered] = await outcomes(engine, asking(1, style=STORIES))
+    [delivered] = await outcomes(engine, asking(1, style=PASSAGES))
     assert (delivered.stimulus, delivered.stem, delivered.answer) == (fact, STEM_FOR_A_FACT, "Argon")
+
+
+@pytest.mark.parametrize(
+    ("stimulus", "written", "asked"),
+    [
+        ("A gas glows lilac in old lamps.", "Why does it glow?", STEM_FOR_A_FACT),
+        ("A gas glows lilac in old lamps.", "Which best describes the purpose of the gas?", STEM_FOR_A_FACT),
+        ("A farmer's old lamps glow lilac.", "What is the most likely result?", STEM_FOR_A_STORY),
+        ("A gas glows lilac in old lamps.", "Which gas is it?", "Which gas is it?"),
+    ],
+)
+async def test_a_stem_that_the_term_would_not_answer_is_made_to_ask_for_it(stimulus, written, asked):
+    engine = Scripted(draft(written, stimulus=stimulus), ideas=["Argon"], fact="It glows lilac in old lamps.")
+    rest = draft("Which?").text.partition("Explanation:")[2]
+    engine.rest[f"Stimulus: {stimulus}\nQuestion: {asked}\nExplanation:"] = rest
+    [delivered] = await outcomes(engine, asking(1, style=PASSAGES))
+    assert (delivered.stimulus, delivered.stem) == (stimulus, asked)
+
+
+async def test_a_distractor_that_is_taken_from_an_example_is_not_offered():
+    example = question("Which is it?", "Fog", "oxygen")
+    engine = Scripted(draft("Which gas glows lilac?"))
+    [delivered] = await outcomes(engine, asking(1, style=Style(examples=[Style.Example(question=example)])))
+    assert len(delivered.options) == 4
+    assert "Oxygen" not in [each.text for each in delivered.options]
 
 
 async def test_a_twin_lends_its_idea_and_its_key():

@@ -1,14 +1,17 @@
-"""Two ways to keep a stimulus where the model has failed to write a usable one."""
+"""Ways to keep a stimulus where the model has failed to write a usable question around one."""
 
 import re
 
 from quizwright.questions import words
 from quizwright.questions.brief import is_english
+from quizwright.questions.style.features import features
 from quizwright.v1.question_pb2 import Brief, Question
 
 STEM = "Which of the following best completes the passage?"
 STEM_FOR_A_FACT = "Which of the following does the passage describe?"
+STEM_FOR_A_STORY = "Which of the following does this situation illustrate?"
 FEWEST_WORDS = 12
+_ASKS_BEYOND = re.compile(r"\b(purpose|goal|aim|outcome|impact|role|significance|doing|true|best describes|^how)\b", re.I)
 
 
 def as_completion(question: Question, brief: Brief) -> Question:
@@ -32,7 +35,24 @@ def as_completion(question: Question, brief: Brief) -> Question:
 def on_the_fact(fact: str, brief: Brief) -> str:
     """The beginning of a draft whose stimulus is its fact, or nothing if that would not do."""
     fits = _has_stock_stems(brief) and len(fact.split()) >= FEWEST_WORDS
-    return f"Stimulus: {fact}\nQuestion: {STEM_FOR_A_FACT}\nExplanation:" if fits else ""
+    return _beginning(fact, STEM_FOR_A_FACT) if fits else ""
+
+
+def asking_for_the_term(question: Question, brief: Brief) -> str:
+    """Another beginning, if the stem asks for the cause, purpose or result of what the stimulus describes.
+
+    The key is the name of that thing, so it would not answer such a stem.
+    """
+    form = features(question)
+    if not (question.stimulus and _has_stock_stems(brief)) or "```" in question.stimulus + question.stem:
+        return ""
+    if not (form["reasoning"] or _ASKS_BEYOND.search(question.stem)):
+        return ""
+    return _beginning(question.stimulus, STEM_FOR_A_STORY if form["scenario"] else STEM_FOR_A_FACT)
+
+
+def _beginning(stimulus: str, stem: str) -> str:
+    return f"Stimulus: {stimulus}\nQuestion: {stem}\nExplanation:"
 
 
 def _has_stock_stems(brief: Brief) -> bool:

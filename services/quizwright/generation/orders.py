@@ -23,7 +23,7 @@ SHARE_OF_FACT_IN_A_PASSAGE = 0.5
 SHARE_OF_EXAMPLE = 0.4
 HAS_DISTRACTORS = (Question.SINGLE_CHOICE, Question.MULTIPLE_SELECT)
 _ASKS = re.compile(r"^(can|do|does|did|is|are|was|were) |\bwhat\b|\btrue or false\b", re.IGNORECASE)
-_POINTS_BACK = re.compile(r"\b(this|these)\b")
+_POINTS_BACK = re.compile(r"\b(this|these|the passage)\b")
 
 
 @dataclass(frozen=True)

@@ -40,12 +40,14 @@ def steerings(brief: Brief, style: Style, *, tuned: bool) -> list[Steering]:
         """A key that is given to the model is a term, so only questions with such a key can show it what to do."""
         if each.features["calculation"]:
             return may_calculate or field_ == "calculation"
-        return each.has_term_key and field_ != "calculation"
+        return each.asks_for_term and field_ != "calculation"
 
     ranked = sorted(filter(fits, starters()), key=lambda each: -appeal(weights, each.features))
-    if asks_for_term and brief.type == Question.SINGLE_CHOICE and not examples and Style.EXAMPLES not in style.without:
+    # An adapter has learnt the favourites, and would recite one that it was shown.
+    is_shown = not (tuned or examples or Style.EXAMPLES in style.without)
+    if is_shown and asks_for_term and brief.type == Question.SINGLE_CHOICE:
         # The best comes last, where a model heeds it most.
-        examples = [(each.brief, each.question) for each in ranked if each.has_term_key][:EXAMPLES][::-1]
+        examples = [(each.brief, each.question) for each in ranked if each.asks_for_term][:EXAMPLES][::-1]
 
     def towards(favourite: Starter) -> Steering:
         calculation = may_calculate and bool(favourite.features["calculation"])

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from quizwright.chat import Chat
 from quizwright.generation.assembly import Arrangement, Draft, assembled, distractors_needed, with_distractors
-from quizwright.generation.completion import on_the_fact
+from quizwright.generation.completion import asking_for_the_term, on_the_fact
 from quizwright.generation.distractors import usable
 from quizwright.generation.drafting import SPARE_DISTRACTORS, Drafter, Unusable
 from quizwright.generation.orders import HAS_DISTRACTORS, Order, require_fit, task, tidied
@@ -77,12 +77,17 @@ class Writer:
 
     async def _beginning(self, order: Order, chat: Chat, asking: str, rng: random.Random) -> str:
         """With the key known, the stem shows most faults, and they come before most of the writing."""
-        rest = f" Unwritten.\nAnswer: {order.key}"
+        brief, form, rest = order.brief, order.steering.form, f" Unwritten.\nAnswer: {order.key}"
+        wants_stimulus = form.stimulus
         try:
-            asked = await self.drafter.write(order.brief, chat, "", asking, rng, parts=2)
+            asked = await self.drafter.write(brief, chat, "", asking, rng, parts=2)
+            if order.steering.keeps_stimulus:
+                begun = self.drafter.read(brief, asked + rest)
+                asked, wants_stimulus = asking_for_the_term(begun, brief) or asked, bool(begun.stimulus)
             await self._screened(asked + rest, order)
         except Unusable:
-            if not (order.steering.form.stimulus and (asked := on_the_fact(order.idea.about, order.brief))):
+            # A fact is no story, so that is worth another draft.
+            if form.stimulus_opening or not (wants_stimulus and (asked := on_the_fact(order.idea.about, brief))):
                 raise
             await self._screened(asked + rest, order)
         return asked
@@ -106,6 +111,8 @@ class Writer:
             return derived[:needed]
         # A model's own distractors are mostly too far from the topic, and too many rivals make a second right answer.
         written, rivals = [each.text for each in options.distractors(draft)], order.idea.rivals
+        copied = {each.text.casefold() for _, example in order.steering.examples for each in example.options}
+        written = [each for each in written if each.casefold() not in copied]
         offered = usable([*written[:2], *rivals[:1], *written[2:], *rivals[1:]], keys)
         if len(offered) < needed:
             count = needed - len(offered) + SPARE_DISTRACTORS

@@ -54,7 +54,7 @@ def labelled(belief: Belief, weights: Mapping[str, float], count: int) -> list[C
     for at in np.flatnonzero(np.abs(mean_N) > SURE_DEVIATIONS * np.sqrt(variance_N)):
         chosen, rejected = pairs[at][1:] if mean_N[at] > 0 else pairs[at][:0:-1]
         # Generation gives the model its key, so these are the pairs that teach it what it will be asked.
-        if chosen.has_term_key and rejected.has_term_key:
+        if chosen.asks_for_term and rejected.has_term_key:
             ranked.append((appeal(weights, chosen.features), abs(mean_N[at]), chosen, rejected))
     best: dict[str, Comparison] = {}
     for *_, chosen, rejected in sorted(ranked, key=lambda each: each[:2], reverse=True):

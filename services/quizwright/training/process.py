@@ -65,6 +65,11 @@ class TrainerProcess:
             raise FailedPrecondition(reply.refusal)
         return reply.result
 
+    async def make_room(self) -> None:
+        """For a model that is about to be busy on the same machine."""
+        if not self._resident:
+            await self.aclose()
+
     async def aclose(self) -> None:
         if process := self._kill():
             await process.wait()

@@ -106,6 +106,7 @@ class Tuner:
             return Promotion(reasons=["Its job asked for it to be kept inactive."])
         if not self.audition:
             return None
+        await self.trainer.make_room()
         profile = await self.preference.GetProfile(GetProfileRequest(id=lease.profile_id))
         taste = await self.preference.GetTaste(GetTasteRequest(profile_id=profile.id))
         return await self.audition(profile, taste, taught, adapter, lease.report)

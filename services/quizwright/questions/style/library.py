@@ -21,6 +21,11 @@ class Starter:
     traits: frozenset[str]
     """What it was written to be."""
 
+    @property
+    def asks_for_term(self) -> bool:
+        """Shown a stem that asks for a cause, a small model writes one whatever its key is."""
+        return self.has_term_key and not self.features["reasoning"]
+
 
 @dataclass(frozen=True, eq=False)
 class Concept:
