@@ -11,6 +11,12 @@ from quizwright.chat import Chat, Turn, defuse
 from quizwright.errors import FailedPrecondition
 
 CONTEXT_TOKENS = 4096
+ENVIRONMENT = {
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    # A CPU's kernel for one shape of product takes about a megabyte. Torch and oneDNN would each keep 1,024.
+    "LRU_CACHE_CAPACITY": "128",
+    "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "128",
+}
 
 
 def pick_device() -> torch.device:
@@ -28,7 +34,7 @@ def pick_dtype(device: torch.device) -> torch.dtype:
 
 
 def load(name: str, *, attention: str = "sdpa") -> tuple[PreTrainedModel, PreTrainedTokenizerFast]:
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.update(ENVIRONMENT | os.environ)
     transformers.logging.set_verbosity_error()
     device = pick_device()
     # cuDNN makes a plan for each shape of attention, which takes longer than many steps, and ours rarely repeat.
