@@ -81,14 +81,21 @@ async def test_a_required_stimulus_that_strays_gives_way_to_the_fact():
         ("A gas glows lilac in old lamps.", "Which best describes the purpose of the gas?", STEM_FOR_A_FACT),
         ("A farmer's old lamps glow lilac.", "What is the most likely result?", STEM_FOR_A_STORY),
         ("A gas glows lilac in old lamps.", "Which gas is it?", "Which gas is it?"),
+        ("Old lamps have a lilac glow.", "What caused the glow?", "What caused the glow?"),
     ],
 )
 async def test_a_stem_that_the_term_would_not_answer_is_made_to_ask_for_it(stimulus, written, asked):
-    engine = Scripted(draft(written, stimulus=stimulus), ideas=["Argon"], fact="It glows lilac in old lamps.")
+    engine = Scripted(draft(written, stimulus=stimulus), ideas=["Argon"], fact="It causes old lamps' lilac glow.")
     rest = draft("Which?").text.partition("Explanation:")[2]
     engine.rest[f"Stimulus: {stimulus}\nQuestion: {asked}\nExplanation:"] = rest
     [delivered] = await outcomes(engine, asking(1, style=PASSAGES))
     assert (delivered.stimulus, delivered.stem) == (stimulus, asked)
+
+
+@pytest.mark.parametrize(("stem", "language"), [("This gas is which?", ""), ("¿Qué gas describe el texto?", "es")])
+async def test_a_stimulus_that_names_the_key_is_not_dropped_if_the_stem_may_need_it(stem, language):
+    engine = Scripted(*[draft(stem, stimulus="Argon glows.")] * 4)
+    assert await outcomes(engine, asking(1, {"language": language})) == ["key_given_away"] * 4
 
 
 async def test_a_distractor_that_is_taken_from_an_example_is_not_offered():

@@ -10,7 +10,10 @@ import torch
 
 from quizwright.errors import FailedPrecondition
 from quizwright.questions import prompt, text
+from quizwright.questions.brief import resolve
+from quizwright.questions.style.library import concepts
 from quizwright.training.trainer import stages
+from quizwright.v1.preference_pb2 import Comparison
 from tests.support.models import SMALL_MODEL, peft_likelihood
 from tests.support.samples import comparisons, task_for
 
@@ -98,6 +101,16 @@ def test_dpo_batches_hold_whole_questions_with_the_chosen_side_first_and_the_pro
     sides = [c.chosen for c in COMPARISONS] + [c.rejected for c in COMPARISONS]
     assert [learnt for learnt, _ in rows] == [text.render(side) + "<|im_end|>\n" for side in sides]
     assert all(masked.endswith("Topic: sums<|im_end|>\n<|im_start|>assistant\n") for _, masked in rows)
+
+
+def test_a_starter_is_imitated_under_the_prompt_that_generation_will_give(tiny_model, tmp_path):
+    term, *others = concepts()[1].versions
+    pair = Comparison(brief=term.brief, chosen=term.question, rejected=others[0].question)
+    run = stages.Run.begin(stages.Base.load(tiny_model), task_for(tiny_model, tmp_path, [pair]), lambda _: None)
+    served = prompt.ask(resolve(term.brief), term.question.origin.idea, term.question.answer)
+    imitated, contrasted = (run.base.tokenizer.decode(row.prompt_ids) for [row] in (run.imitated, run.rows))
+    assert served[-1]["content"] in imitated
+    assert term.question.answer not in contrasted
 
 
 def test_an_adapter_holds_only_itself_and_a_record_of_its_making(job):

@@ -11,7 +11,11 @@ STEM = "Which of the following best completes the passage?"
 STEM_FOR_A_FACT = "Which of the following does the passage describe?"
 STEM_FOR_A_STORY = "Which of the following does this situation illustrate?"
 FEWEST_WORDS = 12
-_ASKS_BEYOND = re.compile(r"\b(purpose|goal|aim|outcome|impact|role|significance|doing|true|best describes|^how)\b", re.I)
+_ASKS_BEYOND = re.compile(
+    r"^how\b|\b(why|caus|reason|effect|result|consequence|outcome|impact|purpose|goal|role|significance|explain"
+    r"|doing|true|best describes)(?=e?[sd]?\b)",
+    re.IGNORECASE,
+)
 
 
 def as_completion(question: Question, brief: Brief) -> Question:
@@ -38,17 +42,16 @@ def on_the_fact(fact: str, brief: Brief) -> str:
     return _beginning(fact, STEM_FOR_A_FACT) if fits else ""
 
 
-def asking_for_the_term(question: Question, brief: Brief) -> str:
+def asking_for_the_term(question: Question, fact: str, brief: Brief) -> str:
     """Another beginning, if the stem asks for the cause, purpose or result of what the stimulus describes.
 
-    The key is the name of that thing, so it would not answer such a stem.
+    The key is the name of that thing, so it would not answer such a stem, unless its fact says that it does.
     """
-    form = features(question)
     if not (question.stimulus and _has_stock_stems(brief)) or "```" in question.stimulus + question.stem:
         return ""
-    if not (form["reasoning"] or _ASKS_BEYOND.search(question.stem)):
+    if not (asks := _ASKS_BEYOND.search(question.stem)) or asks[0].casefold() in fact.casefold():
         return ""
-    return _beginning(question.stimulus, STEM_FOR_A_STORY if form["scenario"] else STEM_FOR_A_FACT)
+    return _beginning(question.stimulus, STEM_FOR_A_STORY if features(question)["scenario"] else STEM_FOR_A_FACT)
 
 
 def _beginning(stimulus: str, stem: str) -> str:

@@ -23,7 +23,7 @@ SHARE_OF_FACT_IN_A_PASSAGE = 0.5
 SHARE_OF_EXAMPLE = 0.4
 HAS_DISTRACTORS = (Question.SINGLE_CHOICE, Question.MULTIPLE_SELECT)
 _ASKS = re.compile(r"^(can|do|does|did|is|are|was|were) |\bwhat\b|\btrue or false\b", re.IGNORECASE)
-_POINTS_BACK = re.compile(r"\b(this|these|the passage)\b")
+_POINTS_BACK = re.compile(r"\b(this|these|the passage)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ def tidied(draft: Question, order: Order) -> Question:
     names_key = key and key <= words.content_words(question.stimulus) and is_quoted(question.answer, question.stimulus)
     gives_key = names_key and not (is_calculation(question) or is_quoted(question.stimulus, brief.passage))
     if gives_key or question.stimulus.endswith("?"):
-        if _POINTS_BACK.search(question.stem):
+        if _POINTS_BACK.search(question.stem) or not is_english(brief):
             raise Unusable("key_given_away" if gives_key else "malformed")
         question.ClearField("stimulus")
     return question

@@ -83,7 +83,8 @@ class Writer:
             asked = await self.drafter.write(brief, chat, "", asking, rng, parts=2)
             if order.steering.keeps_stimulus:
                 begun = self.drafter.read(brief, asked + rest)
-                asked, wants_stimulus = asking_for_the_term(begun, brief) or asked, bool(begun.stimulus)
+                asked = asking_for_the_term(begun, order.idea.about, brief) or asked
+                wants_stimulus = bool(begun.stimulus)
             await self._screened(asked + rest, order)
         except Unusable:
             # A fact is no story, so that is worth another draft.

@@ -35,12 +35,12 @@ def ideas_for(brief: Brief) -> ListName:
     """What to list before drafting. A term makes the soundest key, but cannot answer a brief that asks for more."""
     if field_of(brief) == "calculation":
         return "tasks"
-    return "terms" if brief.type in _SHORT_ANSWERED and not _asks_more(brief) else "facts"
+    return "terms" if _type(brief) in _SHORT_ANSWERED and not _asks_more(brief) else "facts"
 
 
 def wants_working(brief: Brief) -> bool:
     """Whether the key must be a number that the explanation works out, which a library can then check."""
-    plain = brief.type in _SHORT_ANSWERED and not (brief.passage or _asks_more(brief))
+    plain = _type(brief) in _SHORT_ANSWERED and not (brief.passage or _asks_more(brief))
     return plain and field_of(brief) == "calculation"
 
 
@@ -84,4 +84,9 @@ def _without(brief: Brief, field: Literal["topic", "type"]) -> Brief:
 
 
 def _prompts_of(brief: Brief) -> Any:
-    return _PROMPT[Question.Type.Name(brief.type or Question.SINGLE_CHOICE).lower()]
+    return _PROMPT[Question.Type.Name(_type(brief)).lower()]
+
+
+def _type(brief: Brief) -> Question.Type.ValueType:
+    """A pair's brief has none."""
+    return brief.type or Question.SINGLE_CHOICE
