@@ -48,6 +48,13 @@ def test_too_small_a_sample_gives_no_interval_and_an_empty_one_no_mean():
     assert mean([trial("a", base=None)], liking, "base") == Estimate()
 
 
+def test_only_drafts_that_were_checked_count_towards_the_unsound_share():
+    trials = [trial("a", base=3), trial("a", base=3), trial("a")]
+    trials[0].rejections["base"].counts.update({"disputed_key": 1, "off_the_fact": 5, "unfinished": 2})
+    summarise(evaluation := Evaluation(arms=[Arm(name="base")]), trials)
+    assert evaluation.arms[0].unsound.mean == pytest.approx(1 / 3)
+
+
 def test_breadth_weighs_as_much_as_the_other_dimensions_together():
     scores = Scores(dimensions={"conceptual_breadth": 5, "difficulty": 1, "distractor_quality": 3})
     assert breadth_weighted(Trial(questions={"base": Question(scores=scores)}), "base") == 3.5

@@ -41,6 +41,14 @@ async def test_a_job_after_another_or_after_a_failed_one_gives_what_a_fresh_proc
     assert await outcome("after a failure") == fresh
 
 
+@pytest.mark.parametrize("resident", [True, False])
+async def test_only_a_process_that_shares_its_machine_makes_room(resident):
+    async with aclosing(process.TrainerProcess(resident=resident)) as trainer:
+        child = await trainer._warm_process()
+        await trainer.make_room()
+        assert (child.returncode is None) == resident
+
+
 async def test_memory_is_flat_over_200_jobs(trainer, tiny_model, tmp_path):
     pairs, sizes = comparisons(8), []
     for number in range(200):

@@ -6,7 +6,8 @@ from statistics import fmean
 
 import numpy as np
 
-from quizwright.v1.metrics_pb2 import Contrast, Estimate, Evaluation, Lead, Study, Trial
+from quizwright.questions.rejections import unsound
+from quizwright.v1.metrics_pb2 import Contrast, Estimate, Evaluation, Lead, Rejections, Study, Trial
 
 Measure = Callable[[Trial, str], float | None]
 """An arm's score in a trial."""
@@ -52,6 +53,7 @@ def _fill(part: Evaluation | Study, trials: Sequence[Trial], dimensions: Iterabl
         for counts in (trial.rejections[arm.name].counts for trial in trials if arm.name in trial.rejections):
             for code, count in counts.items():
                 arm.rejections[code] += count
+        arm.unsound.CopyFrom(_unsound(trials, arm.name))
         for name, measure in MEASURES.items():
             getattr(arm, name).CopyFrom(mean(trials, measure, arm.name))
         for name in dimensions:
@@ -60,8 +62,17 @@ def _fill(part: Evaluation | Study, trials: Sequence[Trial], dimensions: Iterabl
     part.contrasts.extend(contrast(trials, arm, baseline) for baseline, arm in combinations(names, 2))
 
 
+def _unsound(trials: Sequence[Trial], arm: str) -> Estimate:
+    failed = [(trial, unsound(trial.rejections.get(arm, Rejections()).counts)) for trial in trials]
+    return ratio([(trial, count, checked) for trial, count in failed if (checked := count + (arm in trial.questions))])
+
+
 def mean(trials: Sequence[Trial], measure: Measure, arm: str) -> Estimate:
     return ratio([(trial, score, 1) for trial in trials if (score := measure(trial, arm)) is not None])
+
+
+def difference(trials: Sequence[Trial], measure: Measure, arm: str, baseline: str) -> Estimate:
+    return ratio([(trial, ours - theirs, 1) for trial, ours, theirs in _paired(trials, measure, arm, baseline)])
 
 
 def contrast(trials: Sequence[Trial], arm: str, baseline: str) -> Contrast:
@@ -70,9 +81,7 @@ def contrast(trials: Sequence[Trial], arm: str, baseline: str) -> Contrast:
     return Contrast(
         arm=arm,
         baseline=baseline,
-        difference=ratio(
-            [(trial, ours - theirs, 1) for trial, ours, theirs in _paired(trials, composite, arm, baseline)]
-        ),
+        difference=difference(trials, composite, arm, baseline),
         relative_gain=gain.mean if gain.HasField("mean") else None,
         composite=leads["composite"],
         breadth_weighted=leads["breadth_weighted"],

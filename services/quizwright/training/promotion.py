@@ -9,6 +9,7 @@ from statistics import fmean
 import numpy as np
 
 from quizwright.questions import words
+from quizwright.questions.rejections import unfinished, unsound
 from quizwright.questions.style.features import appeal, features
 from quizwright.v1.generation_pb2 import Candidate
 from quizwright.v1.question_pb2 import Question
@@ -17,8 +18,6 @@ from quizwright.v1.training_pb2 import AdapterVersion, Promotion, Showing
 BY_CHANCE = 0.1
 """A gain or a loss counts if chance would bring one as large less often than this."""
 VARIETY_MARGIN = 0.1
-_UNFINISHED = {"unfinished", "malformed", "repetition"}
-_NOT_WRONG = _UNFINISHED | {"duplicate_question", "off_the_fact", "key_given_away"}
 
 
 @dataclass
@@ -40,8 +39,8 @@ class Sample:
             requested_count=self.requested,
             delivered_count=len(self.questions),
             draft_count=len(self.questions) + self.rejections.total(),
-            unfinished_count=sum(self.rejections[code] for code in _UNFINISHED),
-            unsound_count=sum(count for code, count in self.rejections.items() if code not in _NOT_WRONG),
+            unfinished_count=unfinished(self.rejections),
+            unsound_count=unsound(self.rejections),
             variety=variety(self.questions),
         )
 

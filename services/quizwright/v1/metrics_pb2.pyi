@@ -268,6 +268,7 @@ class Arm(_message.Message):
     BREADTH_WEIGHTED_FIELD_NUMBER: _builtins.int
     LIKING_FIELD_NUMBER: _builtins.int
     REJECTIONS_FIELD_NUMBER: _builtins.int
+    UNSOUND_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     question_count: _builtins.int
     """In how many trials it wrote a usable question."""
@@ -291,6 +292,10 @@ class Arm(_message.Message):
     def rejections(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
         """How many of its drafts were rejected, by the code of the finding."""
 
+    @_builtins.property
+    def unsound(self) -> Global___Estimate:
+        """Of its drafts that reached the rules or the judge, the share that failed."""
+
     def __init__(
         self,
         *,
@@ -302,10 +307,11 @@ class Arm(_message.Message):
         breadth_weighted: Global___Estimate | None = ...,
         liking: Global___Estimate | None = ...,
         rejections: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+        unsound: Global___Estimate | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["adapter", b"adapter", "breadth_weighted", b"breadth_weighted", "composite", b"composite", "liking", b"liking"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["adapter", b"adapter", "breadth_weighted", b"breadth_weighted", "composite", b"composite", "liking", b"liking", "unsound", b"unsound"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["adapter", b"adapter", "breadth_weighted", b"breadth_weighted", "composite", b"composite", "dimensions", b"dimensions", "liking", b"liking", "name", b"name", "question_count", b"question_count", "rejections", b"rejections"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["adapter", b"adapter", "breadth_weighted", b"breadth_weighted", "composite", b"composite", "dimensions", b"dimensions", "liking", b"liking", "name", b"name", "question_count", b"question_count", "rejections", b"rejections", "unsound", b"unsound"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -1,11 +1,11 @@
 """Finding the beginning of a prompt among what has already been computed."""
 
-import operator
 from collections import deque
-from itertools import chain, takewhile
+from itertools import chain
 
 from quizwright.engines.local.layout import Segment
 from quizwright.engines.local.sequence import Sequence
+from quizwright.engines.tokens import shared_length
 
 FAMILY_TOKENS = 16
 """Prompts that begin with this many of the same tokens are a family: they have the same instructions."""
@@ -51,7 +51,3 @@ class Prefixes:
         kept = chain(*self._families.values())
         caches = {segment.cache for sequence in kept for segment in sequence.segments(sequence.computed)}
         return sum(cache.shape[1] for cache in caches)
-
-
-def shared_length(ours: list[int], theirs: list[int]) -> int:
-    return sum(takewhile(bool, map(operator.eq, ours, theirs)))

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 
-from quizwright.engines.local.prefixes import shared_length
+from quizwright.engines.tokens import shared_length
 from quizwright.training.trainer.rows import Row
 from quizwright.v1.job_pb2 import Progress
 from quizwright.v1.training_pb2 import Recipe

@@ -12,7 +12,7 @@ from torch.nn import functional
 from transformers import AttentionInterface
 from trl.trainer.utils import FusedCausalLMOutput
 
-from quizwright.engines.local.prefixes import shared_length
+from quizwright.engines.tokens import shared_length
 
 ATTENTION = "packed"
 UNSCORED = -100

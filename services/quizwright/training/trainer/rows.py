@@ -7,7 +7,7 @@ from datasets import Dataset
 from transformers import PreTrainedTokenizerFast
 
 from quizwright.engines.local.model import encode
-from quizwright.engines.local.prefixes import shared_length
+from quizwright.engines.tokens import shared_length
 from quizwright.errors import FailedPrecondition
 from quizwright.questions import prompt
 from quizwright.training.trainer.packing import UNSCORED
