@@ -60,7 +60,9 @@ def up(tmp_path_factory, tiny_model, new_database):
     Its promotion gate is off, since two arbitrary choices make no better adapter.
     """
     settings = {"api_key": "first", "database_url": new_database(), "promotion_questions": 0}
-    with Up(tmp_path_factory.mktemp("up"), tiny_model, **settings) as up:
+    corpus = (folder := tmp_path_factory.mktemp("up")) / "squares.jsonl"
+    with Up(folder, tiny_model, corpora__squares=corpus, **settings) as up:
+        up.corpus = corpus
         yield up
 
 

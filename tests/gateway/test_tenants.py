@@ -5,6 +5,7 @@ import pytest
 
 from quizwright.gateway.routes import ROUTES
 from tests.support.api import assert_problem
+from tests.support.problems import gsm8k, rated
 
 
 def named(route):
@@ -18,9 +19,11 @@ def owned(trained):
     jobs = [api.create("/v1/question-sets", topic="sums", count=1)]
     jobs.append(api.create("/v1/evaluations", profile_id=profile_id, trial_count=1))
     jobs.append(api.upload("/v1/checks", "bank.csv", "question,A,B,answer\nWhich?,red,green,A", rules_only=True))
+    prompt_set = api.upload("/v1/prompt-sets", "a.jsonl", gsm8k(3)).rpartition("/")[2]
     lists = {"pairs": f"/v1/profiles/{profile_id}/pairs", "training-jobs": "/v1/training-jobs"}
     return (
         {"profiles": profile_id, "documents": api.upload("/v1/documents", "a.txt", "Tides turn.").rpartition("/")[2]}
+        | {"prompt-sets": prompt_set}
         | {collection: next(api.every(path))["id"] for collection, path in lists.items()}
         | {path.split("/")[2]: api.succeeded(path)["id"] for path in jobs}
     )
@@ -39,6 +42,9 @@ def test_another_tenants_id_is_not_found(api, trained, owned, route):
     path = re.sub(r"{\w+}", owned[route.path.split("/")[2]], route.path.replace("{number}", "1"))
     # Its own choices, which importing leaves as they are.
     body = {"content": trained[0].get(path).content} if route.rpc == "ImportChoices" else {"json": {"verdict": "A"}}
+    if route.rpc == "SetRatings":
+        sheet = trained[0].get(path.replace("ratings", "rating-sheet")).content
+        body = {"content": rated(sheet, lambda item, criterion: "3"), "params": {"rater": "one"}}
     assert_problem(api.request(route.verb, path, **body), 404, "there is no")
     assert trained[0].request(route.verb, path, **body).is_success
 

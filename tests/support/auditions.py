@@ -8,6 +8,7 @@ from quizwright.generation.candidates import candidates
 from quizwright.questions.rules import examine
 from quizwright.training.audition import Audition
 from quizwright.training.trainer import stages
+from quizwright.training.trainer.common import Base
 from quizwright.v1.model_pb2 import Adapter
 from quizwright.v1.preference_pb2 import Comparison
 from tests.support.models import running
@@ -25,7 +26,7 @@ def running_on(comparison, times):
 def trained(model, folder, lessons, **recipe):
     adapters = AdapterFolder(folder)
     with adapters.workspace("job", 0) as written:
-        stages.train(stages.Base.load(model), task_for(model, written, lessons, **recipe), lambda _: None)
+        stages.train(Base.load(model), task_for(model, written, lessons, **recipe), lambda _: None)
         return Adapter(id=adapters.install(written / "dpo"), base_model=model)
 
 

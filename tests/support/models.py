@@ -108,7 +108,7 @@ def _chat(rng):
         judged = rng.choice(
             [
                 prompts.ask("compare", prompts.quoted(shown[0])),
-                scoring.ask(rng.choice([*Rubrics().values()]), brief, shown[0], ""),
+                scoring.ask(Rubrics()[rng.choice(["alignment", "cpqg", "examiner"])], brief, shown[0], ""),
             ]
         )
         return [*judged, {"role": "assistant", "content": rng.choice(["Yes", "No", "A", "B", "2", "4"])}]

@@ -7,6 +7,7 @@ from transformers import Lfm2Config, MistralConfig, Qwen2Config
 
 from quizwright.engines.local.model import load
 from quizwright.training.trainer import memory, stages
+from quizwright.training.trainer.common import Base
 from tests.support.models import SMALL_MODEL, random_model
 from tests.support.samples import comparisons, task_for
 from tests.support.stock import StockJob
@@ -62,7 +63,7 @@ def test_losses_and_gradients_are_trls(architecture, stage, tiny_model, tmp_path
     model = random_model(family, tiny_model, tmp_path, **quirks) if family else architecture
     task = task_for(model, tmp_path, uneven_pairs(2))
 
-    loss, gradient = loss_and_gradient(stages.Run.begin(stages.Base.load(model), task, lambda _: None), stage)
+    loss, gradient = loss_and_gradient(stages.Run.begin(Base.load(model), task, lambda _: None), stage)
     stock_loss, stock_gradient = loss_and_gradient(stock_job(task), stage)
 
     assert loss == pytest.approx(stock_loss, rel=1e-4)
@@ -80,7 +81,7 @@ def test_a_whole_job_gives_trls_adapters_however_little_memory_there_is(
         return torch.cat([weight.flatten() for name, weight in sorted(weights.items()) if "lora_B" in name])
 
     monkeypatch.setattr(memory, "room", lambda model: room)
-    base = stages.Base.load(tiny_model)
+    base = Base.load(tiny_model)
     ours, stock = (task_for(tiny_model, tmp_path / side, uneven_pairs(6), batch_size=4) for side in ("ours", "stock"))
     stages.train(base, ours, lambda _: None)
     stock_job(stock).run()
@@ -96,5 +97,5 @@ def test_bf16_takes_the_gradient_no_further_from_fp32_than_it_takes_trls(tiny_mo
     _, exact = loss_and_gradient(stock_job(task), "sft")
     monkeypatch.setattr("quizwright.engines.local.model.pick_dtype", lambda device: torch.bfloat16)
     _, stock = loss_and_gradient(stock_job(task), "sft")
-    _, ours = loss_and_gradient(stages.Run.begin(stages.Base.load(tiny_model), task, lambda _: None), "sft")
+    _, ours = loss_and_gradient(stages.Run.begin(Base.load(tiny_model), task, lambda _: None), "sft")
     assert 0 < (ours - exact).norm() < 2 * (stock - exact).norm()

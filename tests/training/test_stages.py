@@ -13,6 +13,7 @@ from quizwright.questions import prompt, text
 from quizwright.questions.brief import resolve
 from quizwright.questions.style.library import concepts
 from quizwright.training.trainer import stages
+from quizwright.training.trainer.common import Base
 from quizwright.v1.preference_pb2 import Comparison
 from tests.support.models import SMALL_MODEL, peft_likelihood
 from tests.support.samples import comparisons, task_for
@@ -33,7 +34,7 @@ def job(tmp_path_factory, fp32):
         for stage in ("sft", "dpo"):
             patch.setattr(stages.Run, stage, keeping(stage))
         result = stages.train(
-            stages.Base.load(SMALL_MODEL), task_for(SMALL_MODEL, folder, COMPARISONS, dpo_epochs=2), progress.append
+            Base.load(SMALL_MODEL), task_for(SMALL_MODEL, folder, COMPARISONS, dpo_epochs=2), progress.append
         )
     return SimpleNamespace(folder=folder, progress=progress, result=result, **trainers)
 
@@ -106,7 +107,7 @@ def test_dpo_batches_hold_whole_questions_with_the_chosen_side_first_and_the_pro
 def test_a_starter_is_imitated_under_the_prompt_that_generation_will_give(tiny_model, tmp_path):
     term, *others = concepts()[1].versions
     pair = Comparison(brief=term.brief, chosen=term.question, rejected=others[0].question)
-    run = stages.Run.begin(stages.Base.load(tiny_model), task_for(tiny_model, tmp_path, [pair]), lambda _: None)
+    run = stages.Run.begin(Base.load(tiny_model), task_for(tiny_model, tmp_path, [pair]), lambda _: None)
     served = prompt.ask(resolve(term.brief), term.question.origin.idea, term.question.answer)
     imitated, contrasted = (run.base.tokenizer.decode(row.prompt_ids) for [row] in (run.imitated, run.rows))
     assert served[-1]["content"] in imitated
@@ -130,14 +131,14 @@ def test_a_row_that_is_too_long_is_refused_and_named(tiny_model, tmp_path):
     pairs = comparisons(2)
     pairs[1].rejected.explanation = "quartz " * 2000
     with pytest.raises(FailedPrecondition, match=r"pair pair_1 has \d+ tokens with its prompt, and the limit is 2048"):
-        stages.train(stages.Base.load(tiny_model), task_for(tiny_model, tmp_path, pairs), lambda _: None)
+        stages.train(Base.load(tiny_model), task_for(tiny_model, tmp_path, pairs), lambda _: None)
     assert not any(tmp_path.iterdir())
 
 
 def test_a_row_past_trls_own_limit_is_trained_whole(tiny_model, tmp_path):
     [pair] = comparisons(1)
     pair.chosen.explanation = "quartz " * 220
-    run = stages.Run.begin(stages.Base.load(tiny_model), task_for(tiny_model, tmp_path, [pair]), lambda _: None)
+    run = stages.Run.begin(Base.load(tiny_model), task_for(tiny_model, tmp_path, [pair]), lambda _: None)
     for trainer in (run.sft(), run.dpo()):
         tokens = next(iter(trainer.get_train_dataloader()))["input_ids"][0]
         assert len(tokens) > 1024
@@ -150,6 +151,6 @@ def test_the_probe_is_scored_as_an_engine_scores_it_even_if_a_prompt_is_not_how_
     shutil.copytree(tiny_model, model := tmp_path / "model")
     template = model / "chat_template.jinja"
     template.write_text(template.read_text().replace("<turn_assistant>", "<turn_assistant>Hm"))
-    result = stages.train(stages.Base.load(str(model)), task_for(str(model), tmp_path, COMPARISONS), lambda _: None)
+    result = stages.train(Base.load(str(model)), task_for(str(model), tmp_path, COMPARISONS), lambda _: None)
     chat = [*prompt.ask(COMPARISONS[0].brief), prompt.reply(COMPARISONS[0].chosen)]
     assert result.base.token_logprobs == pytest.approx(peft_likelihood(model, chat), abs=2e-3)

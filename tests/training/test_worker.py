@@ -4,7 +4,7 @@ import pytest
 
 from quizwright.errors import FailedPrecondition, Unavailable
 from quizwright.runtime.concurrency import for_each
-from quizwright.training.worker import confirm_applied, patiently
+from quizwright.training.serving import confirm_applied, patiently
 from quizwright.v1.generation_pb2 import Likelihood
 from quizwright.v1.training_pb2 import TrainerReport
 

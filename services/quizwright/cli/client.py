@@ -33,6 +33,7 @@ TRAINING_JOBS = "/v1/training-jobs"
 QUESTION_SETS = "/v1/question-sets"
 DOCUMENTS = "/v1/documents"
 EVALUATIONS = "/v1/evaluations"
+PROMPT_SETS = "/v1/prompt-sets"
 
 PAGE_SIZE = 200
 UPLOAD_SECONDS = 300
@@ -73,11 +74,14 @@ class Client:
         headers, patience = ({"Idempotency-Key": idempotency_key}, self._patience) if idempotency_key else (None, 0)
         return _parse(await self._send("POST", collection, resource, headers, patience), type(resource))
 
-    async def upload(self, collection: str, file: Path, reply_type: type[M], *, named: bool = True) -> M:
+    async def upload(
+        self, path: str, file: Path, reply_type: type[M], *, verb: str = "POST", query: dict[str, str] | None = None
+    ) -> M:
+        """The query is the file's name, unless another is given."""
         request = self._http.build_request(
-            "POST",
-            collection,
-            params={"filename": file.name} if named else None,
+            verb,
+            path,
+            params={"filename": file.name} if query is None else query,
             content=read_file(file),
             timeout=UPLOAD_SECONDS,
         )

@@ -4,7 +4,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from quizwright.cli import display, evaluate, private, teach
+from quizwright.cli import display, experiments, private, summary, teach
 from quizwright.cli.client import EVALUATIONS, QUESTION_SETS, Client
 from quizwright.cli.display import console
 from quizwright.engines.adapters import AdapterFolder
@@ -43,7 +43,7 @@ async def _teach(client: Client, adapters: AdapterFolder, out: Path, pairs: int,
 
     evaluation = Evaluation(profile_id=profile.id, trial_count=trials, topics=_COURSE.unseen)
     evaluation = await teach.run_job(client, EVALUATIONS, evaluation)
-    await evaluate.save(client, evaluation, out)
+    await experiments.save(client, evaluation, out)
     (out / "report.json").replace(out / "evaluation.json")
 
     asked = QuestionSet(topic="the Underground Railroad", subject=_COURSE.subject, count=QUESTIONS)
@@ -59,4 +59,4 @@ async def _teach(client: Client, adapters: AdapterFolder, out: Path, pairs: int,
         )
         display.side_by_side(asked.topic, dict(zip(headings, sides, strict=True)))
     console.print("Raw drafts on unseen topics, as the judge scores them:")
-    evaluate.print_summary(evaluation)
+    summary.print_summary(evaluation)

@@ -36,5 +36,5 @@ async def export_choices(client: Client, profile_id: str, form: str, out: Path) 
 
 
 async def import_choices(client: Client, profile_id: str, file: Path) -> None:
-    result = await client.upload(f"/v1/profiles/{profile_id}/choices", file, ImportChoicesResponse, named=False)
+    result = await client.upload(f"/v1/profiles/{profile_id}/choices", file, ImportChoicesResponse, query={})
     console.print(f"Choices added: {result.added_count}. Already there: {result.repeated_count}.")

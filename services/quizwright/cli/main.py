@@ -2,7 +2,7 @@
 
 import typer
 
-from quizwright.cli.commands import checking, keeping, operating, submit, teaching
+from quizwright.cli.commands import checking, evaluating, keeping, operating, submit, teaching
 from quizwright.cli.display import errors, printable
 from quizwright.errors import QuizwrightError, Unavailable, first_of
 
@@ -12,7 +12,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (teaching, keeping, checking, operating):
+for commands in (teaching, keeping, checking, evaluating, operating):
     app.add_typer(commands.app)
 app.add_typer(submit.app, name="submit")
 

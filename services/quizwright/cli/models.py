@@ -17,7 +17,7 @@ from quizwright.engines.vllm import VllmEngine
 from quizwright.errors import FailedPrecondition
 from quizwright.judge.calibration import find_calibration
 from quizwright.judge.gate import Gate
-from quizwright.runtime.settings import ModelServer, Settings
+from quizwright.runtime.settings import Generator, ModelServer, Settings
 
 E = TypeVar("E", bound=Engine)
 
@@ -48,7 +48,16 @@ class Models:
     @cached_property
     def generator(self) -> TunableEngine:
         model, vllm = self.settings.model, self.settings.vllm
-        return self._kept(VllmEngine(model, _endpoint(vllm), self.adapters) if vllm else self._local(model))
+        return self._kept(VllmEngine(model, _endpoint(vllm), self.adapters)) if vllm else self._local(model)
+
+    @cached_property
+    def other_generators(self) -> dict[str, Engine]:
+        def engine(of: Generator) -> Engine:
+            if of.url:
+                return self._kept(OpenAIEngine(of.model, _endpoint(ModelServer(url=of.url, api_key=of.api_key))))
+            return self._local(of.model)
+
+        return {each.model: engine(each) for each in self.settings.generators.values()}
 
     @cached_property
     def judge(self) -> Engine:
@@ -57,7 +66,7 @@ class Models:
             return self._kept(VllmEngine(model, _endpoint(server), adapters=None))
         if server := self.settings.judge_openai:
             return self._kept(OpenAIEngine(model, _endpoint(server)))
-        return self.generator if model == self.settings.model else self._kept(self._local(model))
+        return self.generator if model == self.settings.model else self._local(model)
 
     @cached_property
     def panel(self) -> list[Engine]:
@@ -80,7 +89,8 @@ class Models:
         require_local_extra(f"running {model} in this process")
         from quizwright.engines.local.engine import LocalEngine
 
-        return LocalEngine(model, self.adapters)
+        loaded = (each for each in self._engines if isinstance(each, LocalEngine) and each.model == model)
+        return next(loaded, None) or self._kept(LocalEngine(model, self.adapters))
 
 
 def _endpoint(server: ModelServer) -> Endpoint:

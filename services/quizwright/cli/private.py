@@ -13,7 +13,7 @@ from quizwright.errors import FailedPrecondition
 from quizwright.runtime.settings import Settings
 from quizwright.runtime.telemetry import configure_logging
 
-_KEPT = ("model", "judge", "panel", "calibration", "promotion")
+_KEPT = ("model", "judge", "panel", "calibration", "promotion", "generators", "corpora")
 
 
 def with_data(settings: Settings, data: Path) -> Settings:

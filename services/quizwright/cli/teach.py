@@ -28,6 +28,7 @@ _STAGES = {
     "questions": "Writing questions",
     "scores": "Scoring them",
     "trials": "Paired trials",
+    "prompts": "Making prompts",
 }
 
 
@@ -51,7 +52,7 @@ async def show_progress(events: AsyncIterator[JobEvent]) -> None:
             if (progress := event.progress).stage:
                 bars.update(waiting, visible=False)
                 if progress.stage not in stages:
-                    stages[progress.stage] = bars.add_task(_STAGES[progress.stage], note="")
+                    stages[progress.stage] = bars.add_task(_STAGES.get(progress.stage, progress.stage), note="")
                 note = f"loss {progress.loss:.3f}" if progress.HasField("loss") else ""
                 if progress.seconds_left:
                     note += f"  about {timedelta(seconds=round(progress.seconds_left))} left"

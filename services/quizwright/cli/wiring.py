@@ -20,6 +20,7 @@ from quizwright.generation.servicer import GenerationServicer
 from quizwright.judge.rubric import Rubrics
 from quizwright.judge.servicer import JudgeServicer
 from quizwright.messages import M
+from quizwright.metrics.planning import Planner
 from quizwright.metrics.servicer import MetricsServicer
 from quizwright.metrics.store import EVALUATION
 from quizwright.metrics.trials import Peers
@@ -38,8 +39,10 @@ from quizwright.runtime.jobs.worker import Work, Worker
 from quizwright.runtime.settings import Settings
 from quizwright.training.audition import Audition
 from quizwright.training.process import TrainerProcess
+from quizwright.training.recipe import Corpora
 from quizwright.training.servicer import TrainingServicer
 from quizwright.training.store import TRAINING_JOB
+from quizwright.training.tuning import BaseTuner
 from quizwright.training.worker import Tuner
 from quizwright.v1.bank_pb2_grpc import add_BankServiceServicer_to_server
 from quizwright.v1.gateway_pb2_grpc import add_GatewayServiceServicer_to_server
@@ -84,7 +87,8 @@ class Wiring:
             self.channels.stub("judge", JudgeServiceStub),
         )
         jobs = self._jobs(EVALUATION, Evaluator(self.database, peers), slots=2)
-        self._api(add_MetricsServiceServicer_to_server, MetricsServicer(jobs, peers, self.settings.model))
+        planner = Planner(self.database, peers, self.settings.model)
+        self._api(add_MetricsServiceServicer_to_server, MetricsServicer(jobs, planner, peers.judge))
 
     def _training(self) -> None:
         if Role.WORKER in self.roles:
@@ -93,9 +97,11 @@ class Wiring:
         generation = self.channels.stub("generation", GenerationServiceStub)
         adapters, questions = self.models.adapters, self.settings.promotion_questions
         audition = Audition(generation, questions) if questions else None
-        tuner = Tuner(self.database, preference, generation, self.trainer, adapters, self.settings.model, audition)
-        jobs = self._jobs(TRAINING_JOB, tuner, slots=1)
-        self._api(add_TrainingServiceServicer_to_server, TrainingServicer(jobs, preference, adapters))
+        model, corpora = self.settings.model, Corpora(self.settings.corpora)
+        tuner = Tuner(self.database, preference, generation, self.trainer, adapters, model, audition)
+        base_tuner = BaseTuner(self.database, generation, self.trainer, adapters, model, corpora)
+        jobs = self._jobs(TRAINING_JOB, lambda lease: (tuner if lease.profile_id else base_tuner)(lease), slots=1)
+        self._api(add_TrainingServiceServicer_to_server, TrainingServicer(jobs, preference, adapters, model, corpora))
 
     def _bank(self) -> None:
         preference = self.channels.stub("preference", PreferenceServiceStub)
@@ -113,7 +119,8 @@ class Wiring:
 
     def _generation(self) -> None:
         judge = self.channels.stub("judge", JudgeServiceStub)
-        add_GenerationServiceServicer_to_server(GenerationServicer(self.models.generator, judge), self.server)
+        servicer = GenerationServicer(self.models.generator, judge, self.models.other_generators)
+        add_GenerationServiceServicer_to_server(servicer, self.server)
 
     def _judge(self) -> None:
         servicer = JudgeServicer(self.models.gate, self.models.panel, Rubrics(self.settings.rubrics))

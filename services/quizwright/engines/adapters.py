@@ -28,6 +28,11 @@ def require_adapter_id(adapter_id: str) -> str:
 class AdapterFolder:
     root: Path
 
+    @property
+    def tunings(self) -> Path:
+        """Holds a folder for each tuning job, with what its next attempt needs."""
+        return self.root / ".tunings"
+
     def find(self, adapter_id: str) -> Path:
         path = self.root / require_adapter_id(adapter_id)
         if not path.is_dir():

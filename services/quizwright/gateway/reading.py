@@ -42,8 +42,13 @@ async def read_request(route: Route, request: Request) -> Message:
 
 async def while_connected(request: Request, call: Coroutine[Any, Any, T]) -> T:
     """The server does not cancel a request whose client has gone, and a model would work on for nobody."""
-    # Once the body has been read, all that can be received is the disconnection.
-    answer, gone = asyncio.create_task(call), asyncio.ensure_future(request.receive())
+
+    async def disconnection() -> None:
+        # A route that takes no body has not read its empty one.
+        while (await request.receive())["type"] != "http.disconnect":
+            pass
+
+    answer, gone = asyncio.create_task(call), asyncio.create_task(disconnection())
     try:
         await asyncio.wait((answer, gone), return_when=asyncio.FIRST_COMPLETED)
         if not answer.done():

@@ -128,4 +128,12 @@ ROUTES = [
     *_job_routes("/v1/evaluations", "metrics", "Evaluation"),
     Route("GET", "/v1/evaluations/{evaluation_id}/trials", "metrics", "ListTrials"),
     Route("GET", "/v1/evaluations/{evaluation_id}/report", "metrics", "DownloadReport"),
+    Route("GET", "/v1/evaluations/{evaluation_id}/rating-sheet", "metrics", "DownloadRatingSheet"),
+    Route("PUT", "/v1/evaluations/{evaluation_id}/ratings", "metrics", "SetRatings", slow=True),
+    Route("GET", "/v1/evaluations/{evaluation_id}/agreement", "metrics", "GetAgreement", slow=True),
+    Route("POST", "/v1/prompt-sets", "metrics", "CreatePromptSet", slow=True),
+    Route("GET", "/v1/prompt-sets", "metrics", "ListPromptSets"),
+    Route("GET", "/v1/prompt-sets/{id}", "metrics", "GetPromptSet"),
+    Route("GET", "/v1/prompt-sets/{prompt_set_id}/problems", "metrics", "ListProblems"),
+    Route("DELETE", "/v1/prompt-sets/{id}", "metrics", "DeletePromptSet"),
 ]

@@ -50,7 +50,9 @@ async def candidates(engine: Engine, check: Check, request: GenerateCandidatesRe
     # The last drafts are plain: a set is better full than stylish.
     steered = chain(islice(cycle(towards), budget - request.count), repeat(Steering()))
     delivered, spent = await asyncio.to_thread(_remembering, request)
-    writer = Writer(Drafter(engine, request.adapter.id, request.priority), None if request.raw else check, delivered)
+    drafter = Drafter(engine, request.adapter.id, request.priority)
+    procedure = request.procedure if request.HasField("procedure") else None
+    writer = Writer(drafter, None if request.raw else check, delivered, procedure)
 
     async def fill(place: Place, draft: asyncio.Task[Draft]) -> Candidate:
         try:

@@ -55,12 +55,16 @@ class Drafter:
     ) -> str:
         """A draft, or the next of its parts with what came before."""
         is_short = prompt.field_of(brief) == "calculation" and brief.type != Question.OPEN_RESPONSE
-        sample = await self._write(
-            chat, opening, regex, (CALCULATION_TOKENS if is_short else DRAFT_TOKENS) // parts, DRAFT_TEMPERATURE, rng
-        )
+        tokens = (CALCULATION_TOKENS if is_short else DRAFT_TOKENS) // parts
+        return opening + await self.reply(chat, regex, tokens, DRAFT_TEMPERATURE, rng, opening)
+
+    async def reply(
+        self, chat: Chat, regex: str, max_tokens: int, temperature: float, rng: random.Random, opening: str = ""
+    ) -> str:
+        sample = await self._write(chat, opening, regex, max_tokens, temperature, rng)
         if not sample.finished:
             raise Unusable("unfinished")
-        return opening + sample.text
+        return sample.text
 
     def read(self, brief: Brief, written: str) -> Question:
         try:

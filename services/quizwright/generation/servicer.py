@@ -1,9 +1,14 @@
-from collections.abc import AsyncIterator
-from dataclasses import dataclass
+import random
+from collections.abc import AsyncIterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
 
-from quizwright.engines.engine import TunableEngine
+from quizwright.engines.engine import Engine, TunableEngine
 from quizwright.errors import FailedPrecondition
+from quizwright.generation import procedures
 from quizwright.generation.candidates import candidates
+from quizwright.generation.drafting import Drafter, Unusable
+from quizwright.generation.reversing import reverse
 from quizwright.questions import prompt
 from quizwright.runtime.channels import SLOW_SECONDS
 from quizwright.runtime.server import Context
@@ -11,7 +16,8 @@ from quizwright.v1 import generation_pb2 as pb
 from quizwright.v1.generation_pb2_grpc import GenerationServiceServicer
 from quizwright.v1.judge_pb2 import CheckQuestionRequest
 from quizwright.v1.judge_pb2_grpc import JudgeServiceStub
-from quizwright.v1.model_pb2 import Adapter
+from quizwright.v1.model_pb2 import Adapter, Priority
+from quizwright.v1.problem_pb2 import TaggedPrompt
 from quizwright.v1.question_pb2 import Brief, Question, Verdict
 
 
@@ -19,6 +25,8 @@ from quizwright.v1.question_pb2 import Brief, Question, Verdict
 class GenerationServicer(GenerationServiceServicer):
     engine: TunableEngine
     judge: JudgeServiceStub
+    others: Mapping[str, Engine] = field(default_factory=dict)
+    """By model. They write only for evaluations."""
 
     def GenerateCandidates(
         self, request: pb.GenerateCandidatesRequest, context: Context
@@ -30,12 +38,31 @@ class GenerationServicer(GenerationServiceServicer):
             return await self.judge.CheckQuestion(asked, timeout=SLOW_SECONDS)
 
         self._require_fit(request.adapter)
-        return candidates(self.engine, check, request)
+        if (model := request.procedure.model) and model not in self.others:
+            raise FailedPrecondition(f"{model} is no longer in QUIZWRIGHT_GENERATORS")
+        return candidates(self.others[model] if model else self.engine, check, request)
 
     async def MeasureLikelihood(self, request: pb.MeasureLikelihoodRequest, context: Context) -> pb.Likelihood:
         self._require_fit(request.adapter)
         chat = [*prompt.ask(request.brief), prompt.reply(request.question)]
         return pb.Likelihood(token_logprobs=await self.engine.likelihood(chat, request.adapter.id))
+
+    async def SolveProblem(self, request: pb.SolveProblemRequest, context: Context) -> pb.Solution:
+        self._require_fit(request.adapter)
+        drafter = Drafter(self.engine, request.adapter.id, Priority.BACKGROUND)
+        with suppress(Unusable):
+            procedure = pb.Procedure(reply_tokens=request.reply_tokens)
+            return await procedures.solve(drafter, procedure, request.stem, 0, random.Random(0))
+        return pb.Solution()
+
+    async def ReversePrompt(self, request: pb.ReversePromptRequest, context: Context) -> TaggedPrompt:
+        drafter = Drafter(self.engine, "", Priority.BACKGROUND)
+        with suppress(Unusable):
+            return await reverse(drafter, request.problem, request.templates, random.Random(request.seed))
+        return TaggedPrompt()
+
+    async def ListGenerators(self, request: pb.ListGeneratorsRequest, context: Context) -> pb.ListGeneratorsResponse:
+        return pb.ListGeneratorsResponse(models=list(self.others))
 
     def _require_fit(self, adapter: Adapter) -> None:
         if adapter.id and adapter.base_model != self.engine.model:

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 
 from quizwright.chat import Chat
+from quizwright.generation import procedures
 from quizwright.generation.assembly import Arrangement, Draft, assembled, distractors_needed, with_distractors
 from quizwright.generation.completion import asking_for_the_term, on_the_fact
 from quizwright.generation.distractors import usable
@@ -17,6 +18,7 @@ from quizwright.questions import options
 from quizwright.questions.findings import errors
 from quizwright.questions.maths import is_calculation, slips
 from quizwright.questions.similar import Seen
+from quizwright.v1.generation_pb2 import Procedure
 from quizwright.v1.question_pb2 import Brief, Question, Verdict
 
 Check = Callable[[Brief, Question], Awaitable[Verdict]]
@@ -31,20 +33,22 @@ class Writer:
     check: Check | None
     """None for raw drafts."""
     delivered: Seen
+    procedure: Procedure | None = None
+    """For raw drafts that are written as in the CPQG paper."""
     wordings: set[str] = field(default_factory=set)
     """Of this set's questions. In a bank, a problem with other numbers is another problem; in a set, it is not."""
 
     async def draft(self, order: Order, rng: random.Random) -> Draft:
         """Raises Unusable for one that is not worth the judge's time."""
-        brief, (chat, asking, answering) = order.brief, task(order, rng, raw=self.check is None)
-        if self.check and order.key:
+        if self.check is None:
+            question = await self._raw(order, rng)
+            return Draft(question, [each.text for each in options.distractors(question)], order, rng)
+        brief, (chat, asking, answering) = order.brief, task(order, rng, raw=False)
+        if order.key:
             asked = await self._beginning(order, chat, asking, rng)
             written = await self.drafter.write(brief, chat, asked, answering, rng, parts=2)
         else:
             written = await self.drafter.write(brief, chat, "", asking + answering, rng)
-        if self.check is None:
-            question = self.drafter.read(brief, written)
-            return Draft(question, [each.text for each in options.distractors(question)], order, rng)
         question = await self._screened(written, order)
         return Draft(question, await self.offered(question, order, chat, rng), order, rng)
 
@@ -74,6 +78,12 @@ class Writer:
         self.delivered.add(question)
         if wording := _wording(question):
             self.wordings.add(wording)
+
+    async def _raw(self, order: Order, rng: random.Random) -> Question:
+        if self.procedure:
+            return await procedures.write(self.drafter, self.procedure, order.brief, rng)
+        chat, asking, answering = task(order, rng, raw=True)
+        return self.drafter.read(order.brief, await self.drafter.write(order.brief, chat, "", asking + answering, rng))
 
     async def _beginning(self, order: Order, chat: Chat, asking: str, rng: random.Random) -> str:
         """With the key known, the stem shows most faults, and they come before most of the writing."""

@@ -7,7 +7,7 @@ from quizwright.engines.engine import Engine
 from quizwright.judge import panel
 from quizwright.judge.asking import Judge
 from quizwright.judge.gate import Gate
-from quizwright.judge.rubric import DEFAULT, Rubrics
+from quizwright.judge.rubric import DEFAULT, Rubric, Rubrics
 from quizwright.runtime.server import Context
 from quizwright.v1 import judge_pb2 as pb
 from quizwright.v1.judge_pb2_grpc import JudgeServiceServicer
@@ -27,7 +27,7 @@ class JudgeServicer(JudgeServiceServicer):
 
     async def ScoreQuestion(self, request: pb.ScoreQuestionRequest, context: Context) -> pb.ScoreQuestionResponse:
         judges, rubric = self._judges(request.priority), self.rubrics[request.scoring.rubric]
-        scores = await panel.score(judges, rubric, request.scoring, request.brief, request.question)
+        scores = await panel.score(judges, rubric, request.scoring, request.brief, request.question, request.dimensions)
         VERDICTS.labels("scored" if scores else "unreadable").inc()
         return pb.ScoreQuestionResponse(scores=scores)
 
@@ -38,12 +38,7 @@ class JudgeServicer(JudgeServiceServicer):
         return await panel.compare(judges, rubric, request.brief, request.a, request.b)
 
     async def ListRubrics(self, request: pb.ListRubricsRequest, context: Context) -> pb.ListRubricsResponse:
-        return pb.ListRubricsResponse(
-            rubrics=[
-                pb.Rubric(id=id_, name=each.name, dimensions={name: it.asks for name, it in each.dimensions.items()})
-                for id_, each in self.rubrics.items()
-            ]
-        )
+        return pb.ListRubricsResponse(rubrics=[_described(*each) for each in self.rubrics.items()])
 
     async def GetPanel(self, request: pb.GetPanelRequest, context: Context) -> pb.Panel:
         return pb.Panel(models=[engine.model for engine in self.panel])
@@ -54,3 +49,12 @@ class JudgeServicer(JudgeServiceServicer):
 
     def _judges(self, priority: int) -> list[Judge]:
         return [Judge(engine, priority) for engine in self.panel]
+
+
+def _described(id_: str, rubric: Rubric) -> pb.Rubric:
+    return pb.Rubric(
+        id=id_,
+        name=rubric.name,
+        dimensions={name: each.asks for name, each in rubric.dimensions.items()},
+        scales={name: pb.Scale(replies=each.scale) for name, each in rubric.dimensions.items()},
+    )

@@ -2,33 +2,40 @@ import asyncio
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
-from quizwright.errors import FailedPrecondition, InvalidArgument
-from quizwright.messages import random_seed
-from quizwright.metrics import presets, report, store
-from quizwright.metrics.trials import Peers
+from google.protobuf.empty_pb2 import Empty
+
+from quizwright.errors import FailedPrecondition
+from quizwright.metrics import report, store
+from quizwright.metrics.cpqg import prompt_sets
+from quizwright.metrics.cpqg import store as sets
+from quizwright.metrics.cpqg.marking import rubric_called
+from quizwright.metrics.planning import Planner
+from quizwright.metrics.rating import kappa, sheet
+from quizwright.metrics.rating import store as ratings
 from quizwright.runtime import files
 from quizwright.runtime.caller import tenant
 from quizwright.runtime.jobs.api import JobApi
 from quizwright.runtime.server import Context
 from quizwright.v1 import metrics_pb2 as pb
+from quizwright.v1 import prompt_set_pb2 as set_pb
 from quizwright.v1.file_pb2 import FilePiece
 from quizwright.v1.job_pb2 import Job, JobEvent
-from quizwright.v1.judge_pb2 import GetPanelRequest, Scoring
+from quizwright.v1.judge_pb2 import Rubric
+from quizwright.v1.judge_pb2_grpc import JudgeServiceStub
 from quizwright.v1.metrics_pb2_grpc import MetricsServiceServicer
-from quizwright.v1.preference_pb2 import GetProfileRequest
-from quizwright.v1.training_pb2 import ListAdapterVersionsRequest
+from quizwright.v1.rating_pb2 import DownloadRatingSheetRequest, GetAgreementRequest, Ratings, SetRatingsRequest
 
-DEFAULT_TRIAL_COUNT = 20
+SHEET_COUNT = 200
 
 
 @dataclass
 class MetricsServicer(MetricsServiceServicer):
     jobs: JobApi[pb.Evaluation]
-    peers: Peers
-    model: str
+    plan: Planner
+    judge: JudgeServiceStub
 
     async def CreateEvaluation(self, request: pb.CreateEvaluationRequest, context: Context) -> pb.Evaluation:
-        return await self.jobs.get(await self.jobs.create(request, lambda: self._plan(request.evaluation)))
+        return await self.jobs.get(await self.jobs.create(request, lambda: self.plan(request.evaluation)))
 
     async def GetEvaluation(self, request: pb.GetEvaluationRequest, context: Context) -> pb.Evaluation:
         return await self.jobs.get(request.id)
@@ -48,40 +55,58 @@ class MetricsServicer(MetricsServiceServicer):
         return pb.ListTrialsResponse(trials=trials, next_page_token=token)
 
     async def DownloadReport(self, request: pb.DownloadReportRequest, context: Context) -> AsyncIterator[FilePiece]:
-        evaluation = await self.jobs.get(request.evaluation_id)
-        if evaluation.state != Job.SUCCEEDED:
-            raise FailedPrecondition(f"there is no report yet: the evaluation is {Job.State.Name(evaluation.state)}")
-        trials = await self.jobs.database.read(store.all_trials, evaluation.id)
+        evaluation, trials = await self._results(request.evaluation_id, "report")
         page = await asyncio.to_thread(report.render, evaluation, trials)
         async for piece in files.pieces(f"{evaluation.id}.html", "text/html", iter([page.encode()])):
             yield piece
 
-    async def _plan(self, asked: pb.Evaluation) -> pb.Evaluation:
-        if bool(asked.profile_id) == bool(asked.preset):
-            raise InvalidArgument("give a profile_id or a preset, and not both")
-        if asked.topics if asked.preset else (asked.only_arms or asked.only_studies):
-            raise InvalidArgument("topics go with a profile_id, and only_arms and only_studies with a preset")
-        resolved = await self.peers.judge.ResolveScoring(Scoring(weights=asked.weights))
-        judges = (await self.peers.judge.GetPanel(GetPanelRequest())).models
-        planned = presets.planned(asked) if asked.preset else await self._of_profile(asked)
-        planned.MergeFrom(pb.Evaluation(seed=random_seed(), weights=resolved.weights, model=self.model, judges=judges))
-        planned.MergeFrom(asked)
-        return planned
+    async def DownloadRatingSheet(
+        self, request: DownloadRatingSheetRequest, context: Context
+    ) -> AsyncIterator[FilePiece]:
+        items, rubric = await self._to_rate(request.evaluation_id)
+        content = await asyncio.to_thread(sheet.write, items, rubric, request.count or SHEET_COUNT)
+        async for piece in files.pieces(f"{request.evaluation_id}.csv", "text/csv", iter([content])):
+            yield piece
 
-    async def _of_profile(self, asked: pb.Evaluation) -> pb.Evaluation:
-        profile = await self.peers.preference.GetProfile(GetProfileRequest(id=asked.profile_id))
-        topics = [] if asked.topics else profile.topics or [profile.subject]
-        return pb.Evaluation(trial_count=DEFAULT_TRIAL_COUNT, topics=topics, arms=await self._arms(profile.id))
+    async def SetRatings(self, request: SetRatingsRequest, context: Context) -> Ratings:
+        given = await asyncio.to_thread(sheet.read, request.content, *await self._to_rate(request.evaluation_id))
+        given.rater = request.rater.strip()
+        await self.jobs.database.write(ratings.set_ratings, tenant(), request.evaluation_id, given)
+        return given
 
-    async def _arms(self, profile_id: str) -> list[pb.Arm]:
-        newest = await self.peers.training.ListAdapterVersions(
-            ListAdapterVersionsRequest(profile_id=profile_id, page_size=1)
-        )
-        if not newest.adapter_versions:
-            raise FailedPrecondition("this profile has no adapters to evaluate: train it first")
-        (version,) = newest.adapter_versions
-        return [
-            pb.Arm(name="base"),
-            pb.Arm(name="sft", adapter=version.sft),
-            pb.Arm(name="sft+dpo", adapter=version.dpo),
-        ]
+    async def GetAgreement(self, request: GetAgreementRequest, context: Context) -> pb.Agreement:
+        items, rubric = await self._to_rate(request.evaluation_id)
+        raters = await self.jobs.database.read(ratings.all_ratings, request.evaluation_id)
+        return await asyncio.to_thread(kappa.agreement, raters, items, rubric)
+
+    async def CreatePromptSet(self, request: set_pb.CreatePromptSetRequest, context: Context) -> set_pb.PromptSet:
+        return await prompt_sets.from_file(self.jobs.database, request)
+
+    async def GetPromptSet(self, request: set_pb.GetPromptSetRequest, context: Context) -> set_pb.PromptSet:
+        return await self.jobs.database.read(sets.get_set, tenant(), request.id)
+
+    async def ListPromptSets(
+        self, request: set_pb.ListPromptSetsRequest, context: Context
+    ) -> set_pb.ListPromptSetsResponse:
+        found, token = await self.jobs.database.read(sets.list_sets, tenant(), request)
+        return set_pb.ListPromptSetsResponse(prompt_sets=found, next_page_token=token)
+
+    async def ListProblems(self, request: set_pb.ListProblemsRequest, context: Context) -> set_pb.ListProblemsResponse:
+        found, token = await self.jobs.database.read(sets.list_problems, tenant(), request.prompt_set_id, request)
+        return set_pb.ListProblemsResponse(problems=found, next_page_token=token)
+
+    async def DeletePromptSet(self, request: set_pb.DeletePromptSetRequest, context: Context) -> Empty:
+        await self.jobs.database.write(sets.delete_set, tenant(), request.id)
+        return Empty()
+
+    async def _results(self, evaluation_id: str, wanted: str) -> tuple[pb.Evaluation, list[pb.Trial]]:
+        evaluation = await self.jobs.get(evaluation_id)
+        if evaluation.state != Job.SUCCEEDED:
+            raise FailedPrecondition(f"there is no {wanted} yet: the evaluation is {Job.State.Name(evaluation.state)}")
+        return evaluation, await self.jobs.database.read(store.all_trials, evaluation.id)
+
+    async def _to_rate(self, evaluation_id: str) -> tuple[sheet.Items, Rubric]:
+        evaluation, trials = await self._results(evaluation_id, "rating sheet")
+        if not (items := await asyncio.to_thread(sheet.items, evaluation.id, trials)):
+            raise FailedPrecondition("the judge scored no question in this evaluation, so there is nothing to rate")
+        return items, await rubric_called(self.judge, evaluation.protocol.rubric)

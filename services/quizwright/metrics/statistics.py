@@ -1,13 +1,14 @@
 """From trials to figures. A question without a score is left out of them, never counted as 0."""
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations
-from statistics import fmean
+from statistics import fmean, stdev
 
 import numpy as np
 
 from quizwright.questions.rejections import unsound
-from quizwright.v1.metrics_pb2 import Contrast, Estimate, Evaluation, Lead, Rejections, Study, Trial
+from quizwright.v1.metrics_pb2 import Contrast, Estimate, Evaluation, Faults, Lead, Rejections, Study, Trial
 
 Measure = Callable[[Trial, str], float | None]
 """An arm's score in a trial."""
@@ -37,6 +38,10 @@ def liking(trial: Trial, arm: str) -> float | None:
     return trial.likings.get(arm)
 
 
+def solved(trial: Trial, arm: str) -> float | None:
+    return trial.solved.get(arm)
+
+
 MEASURES: dict[str, Measure] = {"composite": composite, "breadth_weighted": breadth_weighted, "liking": liking}
 
 
@@ -54,12 +59,24 @@ def _fill(part: Evaluation | Study, trials: Sequence[Trial], dimensions: Iterabl
             for code, count in counts.items():
                 arm.rejections[code] += count
         arm.unsound.CopyFrom(_unsound(trials, arm.name))
-        for name, measure in MEASURES.items():
+        arm.faults.update(Counter(kind for trial in trials for kind in trial.faults.get(arm.name, Faults()).kinds))
+        for name, measure in (MEASURES | {"solved": solved}).items():
             getattr(arm, name).CopyFrom(mean(trials, measure, arm.name))
         for name in dimensions:
             arm.dimensions[name].CopyFrom(mean(trials, dimension(name), arm.name))
-    names = [arm.name for arm in part.arms]
+            if len(means := _by_generation(trials, dimension(name), arm.name)) > 1:
+                arm.deviations[name] = stdev(means)
+    # A reference is scored on fewer dimensions, so its composite cannot be compared.
+    names = [arm.name for arm in part.arms if not arm.reference.id]
     part.contrasts.extend(contrast(trials, arm, baseline) for baseline, arm in combinations(names, 2))
+
+
+def _by_generation(trials: Sequence[Trial], measure: Measure, arm: str) -> list[float]:
+    scores = defaultdict(list)
+    for trial in trials:
+        if (score := measure(trial, arm)) is not None:
+            scores[trial.generation].append(score)
+    return list(map(fmean, scores.values()))
 
 
 def _unsound(trials: Sequence[Trial], arm: str) -> Estimate:
@@ -86,6 +103,7 @@ def contrast(trials: Sequence[Trial], arm: str, baseline: str) -> Contrast:
         composite=leads["composite"],
         breadth_weighted=leads["breadth_weighted"],
         liking=leads["liking"],
+        solved=difference(trials, solved, arm, baseline),
     )
 
 
@@ -107,18 +125,17 @@ def lead(trials: Sequence[Trial], measure: Measure, arm: str, baseline: str) -> 
 
 def ratio(terms: Sequence[tuple[Trial, float, float]]) -> Estimate:
     """Of the sum of each trial's first number to that of its second. Trials on one topic are resampled together."""
-    if not terms:
+    if not any(below for _, _, below in terms):
         return Estimate()
     trials, above, below = zip(*terms, strict=True)
-    topics = [trial.brief.topic for trial in trials]
+    topics = [trial.brief.topic or trial.brief.instructions for trial in trials]
     group_N = np.unique(topics, return_inverse=True)[1] if len(set(topics)) >= FEWEST_TOPICS else np.arange(len(terms))
     above_G, below_G = np.bincount(group_N, above), np.bincount(group_N, below)
     estimate = Estimate(sample_size=len(terms), mean=above_G.sum() / below_G.sum())
     if len(terms) > 1:
         drawn_RG = np.random.default_rng(0).integers(len(above_G), size=(RESAMPLES, len(above_G)))
-        estimate.low, estimate.high = np.quantile(
-            above_G[drawn_RG].sum(1) / below_G[drawn_RG].sum(1), _tails(len(above_G))
-        )
+        above_R, below_R = above_G[drawn_RG].sum(1), below_G[drawn_RG].sum(1)
+        estimate.low, estimate.high = np.quantile(above_R[below_R > 0] / below_R[below_R > 0], _tails(len(above_G)))
     return estimate
 
 

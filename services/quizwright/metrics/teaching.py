@@ -4,10 +4,9 @@ import hashlib
 from dataclasses import dataclass
 from functools import cached_property
 
-from quizwright.errors import FailedPrecondition
 from quizwright.metrics.persona import PERSONAS
 from quizwright.metrics.presets import COURSES, Course, Design
-from quizwright.metrics.trials import Contender, Peers
+from quizwright.metrics.trials import Contender, Peers, succeeded
 from quizwright.metrics.writing import Writing
 from quizwright.runtime.concurrency import for_each
 from quizwright.v1 import preference_pb2 as pb
@@ -124,14 +123,7 @@ class Teacher:
         # The first, since any later one would have had to beat it at the promotion gate.
         earlier = next((each for each in reversed(alike) if each.state not in (Job.FAILED, Job.CANCELLED)), None)
         job = earlier or await service.CreateTrainingJob(training.CreateTrainingJobRequest(training_job=job))
-        async for _ in service.WatchTrainingJob(training.WatchTrainingJobRequest(id=job.id)):
-            pass
-        job = await service.GetTrainingJob(training.GetTrainingJobRequest(id=job.id))
-        if not job.HasField("version"):
-            raise FailedPrecondition(
-                f"training for the study {self.study.name} failed: {job.error or 'it was cancelled'}"
-            )
-        return job.version
+        return (await succeeded(service, job.id, f"the study {self.study.name}")).version
 
     @cached_property
     def _course(self) -> Course:

@@ -2,16 +2,19 @@
 
 import random
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from quizwright.messages import project
+from quizwright.errors import DeadlineExceeded, FailedPrecondition
+from quizwright.messages import ENDED, project
 from quizwright.metrics.persona import Persona
 from quizwright.metrics.writing import Writing
 from quizwright.runtime.channels import SLOW_SECONDS
 from quizwright.runtime.concurrency import for_each
 from quizwright.v1.generation_pb2 import GenerateCandidatesRequest
 from quizwright.v1.generation_pb2_grpc import GenerationServiceStub
+from quizwright.v1.job_pb2 import Job
 from quizwright.v1.judge_pb2 import ScoreQuestionRequest, Scoring
 from quizwright.v1.judge_pb2_grpc import JudgeServiceStub
 from quizwright.v1.metrics_pb2 import Evaluation, Trial
@@ -19,9 +22,11 @@ from quizwright.v1.model_pb2 import Adapter, Priority
 from quizwright.v1.preference_pb2_grpc import PreferenceServiceStub
 from quizwright.v1.question_pb2 import Brief, Question
 from quizwright.v1.style_pb2 import Style
+from quizwright.v1.training_pb2 import GetTrainingJobRequest, TrainingJob, WatchTrainingJobRequest
 from quizwright.v1.training_pb2_grpc import TrainingServiceStub
 
 SET_SIZE = 4
+QUESTIONS_AT_ONCE = 64
 
 
 class Peers(NamedTuple):
@@ -29,6 +34,19 @@ class Peers(NamedTuple):
     preference: PreferenceServiceStub
     generation: GenerationServiceStub
     judge: JudgeServiceStub
+
+
+async def succeeded(training: TrainingServiceStub, job_id: str, purpose: str) -> TrainingJob:
+    job = TrainingJob()
+    while job.state not in ENDED:
+        # A tuning can outlast many streams, and waiting must not use up the evaluation's attempts.
+        with suppress(DeadlineExceeded):
+            async for _ in training.WatchTrainingJob(WatchTrainingJobRequest(id=job_id)):
+                pass
+        job = await training.GetTrainingJob(GetTrainingJobRequest(id=job_id))
+    if job.state != Job.SUCCEEDED:
+        raise FailedPrecondition(f"training for {purpose} failed: {job.error or 'it was cancelled'}")
+    return job
 
 
 class Contender(NamedTuple):

@@ -1,27 +1,26 @@
-"""Running an evaluation, study by study. Finished trials are stored, and a resumed job goes on from them."""
+"""Running an evaluation, study by study or under a protocol."""
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass
 
-from quizwright.metrics import store, telemetry
+from quizwright.metrics import store
+from quizwright.metrics.cpqg import protocol
+from quizwright.metrics.ledger import Ledger
 from quizwright.metrics.persona import PERSONAS, Persona
 from quizwright.metrics.presets import COURSES, DESIGNS, preset_of
 from quizwright.metrics.statistics import summarise
 from quizwright.metrics.teaching import Teacher
-from quizwright.metrics.trials import SET_SIZE, Contender, Peers, Referee, Round, plan
+from quizwright.metrics.trials import QUESTIONS_AT_ONCE, SET_SIZE, Contender, Peers, Referee, Round, plan
 from quizwright.metrics.writing import Writing
 from quizwright.runtime.concurrency import for_each
 from quizwright.runtime.database import Database
 from quizwright.runtime.jobs.lease import Lease
 from quizwright.v1.job_pb2 import JobEvent, Progress
-from quizwright.v1.metrics_pb2 import Evaluation, Study, Trial
+from quizwright.v1.metrics_pb2 import Evaluation, Study
 from quizwright.v1.preference_pb2 import GetProfileRequest
 from quizwright.v1.question_pb2 import Brief
 from quizwright.v1.style_pb2 import Style
-
-QUESTIONS_AT_ONCE = 64
 
 
 @dataclass
@@ -32,18 +31,17 @@ class Evaluator:
     async def __call__(self, lease: Lease[Evaluation]) -> None:
         evaluation = lease.resource
         stored = await self.database.read(store.all_trials, evaluation.id)
-        run = _Run(
-            lease,
-            self.peers,
-            Writing(self.database, self.peers.generation, lease),
-            {trial.number: trial for trial in stored},
-        )
-        first = 1
+        total = sum(study.trial_count for study in evaluation.studies) or evaluation.trial_count
+        ledger = Ledger(lease, {trial.number: trial for trial in stored}, total)
+        writing = Writing(self.database, self.peers.generation, lease)
+        run, first = _Run(lease, self.peers, writing, ledger), 1
         for study in evaluation.studies:
             await run.study(study, range(first, first := first + study.trial_count))
         if evaluation.profile_id:
             await run.of_profile()
-        await asyncio.to_thread(summarise, evaluation, list(run.finished.values()))
+        if evaluation.HasField("protocol"):
+            await protocol.run(self.database, self.peers, writing, ledger)
+        await asyncio.to_thread(summarise, evaluation, list(ledger.finished.values()))
 
 
 @dataclass
@@ -51,8 +49,7 @@ class _Run:
     lease: Lease[Evaluation]
     peers: Peers
     writing: Writing
-    finished: dict[int, Trial]
-    _in_order: asyncio.Lock = field(default_factory=asyncio.Lock)
+    ledger: Ledger
 
     async def of_profile(self) -> None:
         evaluation = self.lease.resource
@@ -85,21 +82,11 @@ class _Run:
 
         async def play(round_: Round) -> None:
             await referee.play(round_, contenders)
-            async with self._in_order:
-                for trial in round_.trials:
-                    trial.study = study
-                    self.finished[trial.number] = trial
-                    telemetry.record_trial(trial)
-                add = partial(store.add_trials, evaluation_id=evaluation.id, finished=round_.trials)
-                await self.lease.write(add, JobEvent(progress=self._progress()))
+            for trial in round_.trials:
+                trial.study = study
+            await self.ledger.record(round_.trials)
 
-        await self.lease.report(self._progress())
-        rounds = [
-            each for each in plan(briefs, numbers, evaluation.seed, size) if each.trials[0].number not in self.finished
-        ]
-        await for_each(rounds, play, at_once=QUESTIONS_AT_ONCE // (size * len(contenders)) + 1)
-
-    def _progress(self) -> Progress:
-        evaluation = self.lease.resource
-        total = sum(study.trial_count for study in evaluation.studies) or evaluation.trial_count
-        return Progress(stage="trials", done=len(self.finished), total=total)
+        await self.ledger.report()
+        rounds = plan(briefs, numbers, evaluation.seed, size)
+        unplayed = [each for each in rounds if each.trials[0].number not in self.ledger.finished]
+        await for_each(unplayed, play, at_once=QUESTIONS_AT_ONCE // (size * len(contenders)) + 1)

@@ -8,6 +8,12 @@ from quizwright.errors import InvalidArgument
 from quizwright.questions.languages import language_name, resolve_language
 from quizwright.v1.question_pb2 import BloomLevel, Brief, Difficulty, Question
 
+TYPE_NAMES = {
+    Question.SINGLE_CHOICE: "a multiple-choice question",
+    Question.FILL_IN_THE_BLANK: "a fill-in-the-blank question",
+    Question.OPEN_RESPONSE: "an open-ended question",
+}
+"""How a request in free text names the CPQG paper's three types."""
 _OPTION_COUNTS = {Question.SINGLE_CHOICE: 4, Question.MULTIPLE_SELECT: 5}
 _TYPE_WORDS = {
     Question.MULTIPLE_SELECT: r"multi(ple)?.(select|response|answer)|all that apply",

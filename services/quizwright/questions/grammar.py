@@ -40,11 +40,11 @@ def of_answering(
 ) -> str:
     """The rest. A model that would go on to another line may end with a newline instead."""
     explanation = rf"{LINE}= -?[$€£]?[0-9][^\n]*" if worked else LINE
-    key = _literal(answer) or (_NUMBER if worked or kind == Question.NUMERIC else LINE)
+    key = literal(answer) or (_NUMBER if worked or kind == Question.NUMERIC else LINE)
     return rf" {explanation}(\nAnswer: {key}){{{keys}}}{of_distractors(distractors)}"
 
 
-def _literal(text: str) -> str:
+def literal(text: str) -> str:
     """`re.escape` also escapes spaces and the like, which other engines may refuse."""
     return re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", text)
 

@@ -57,6 +57,13 @@ class PanelMember(ModelServer):
     model: str
 
 
+class Generator(BaseModel, extra="forbid"):
+    model: str
+    url: HttpUrl | None = None
+    """Of an OpenAI-compatible server. Without one, the model runs in this process."""
+    api_key: SecretStr | None = None
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="QUIZWRIGHT_", env_nested_delimiter="__", env_ignore_empty=True)
 
@@ -72,6 +79,8 @@ class Settings(BaseSettings):
     panel: dict[str, PanelMember] = {}
     rubrics: DirectoryPath | None = None
     calibration: FilePath | None = None
+    generators: dict[str, Generator] = {}
+    corpora: dict[str, str] = {}
     promotion_questions: int = Field(16, ge=0, le=1000)
 
     host: str = "127.0.0.1"

@@ -1,9 +1,12 @@
 import asyncio
+import hashlib
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
+from functools import partial
 
 from quizwright.engines.adapters import AdapterFolder
-from quizwright.errors import FailedPrecondition
+from quizwright.errors import FailedPrecondition, InvalidArgument
+from quizwright.questions import reasoning
 from quizwright.runtime import files
 from quizwright.runtime.caller import tenant
 from quizwright.runtime.jobs.api import JobApi
@@ -11,7 +14,7 @@ from quizwright.runtime.server import Context
 from quizwright.training import store
 from quizwright.training.archive import zipped
 from quizwright.training.promotion import is_refused
-from quizwright.training.recipe import DEFAULT_RECIPE, PAPER_RECIPE, require_choices
+from quizwright.training.recipe import DEFAULT_RECIPE, PAPER_RECIPE, Corpora, require_choices, with_defaults
 from quizwright.v1 import training_pb2 as pb
 from quizwright.v1.file_pb2 import FilePiece
 from quizwright.v1.job_pb2 import JobEvent
@@ -25,9 +28,24 @@ class TrainingServicer(TrainingServiceServicer):
     jobs: JobApi[pb.TrainingJob]
     preference: PreferenceServiceStub
     adapters: AdapterFolder
+    model: str
+    corpora: Corpora
 
     async def CreateTrainingJob(self, request: pb.CreateTrainingJobRequest, context: Context) -> pb.TrainingJob:
         return await self.jobs.get(await self.jobs.create(request, lambda: self._plan(request.training_job)))
+
+    async def EnsureTuning(self, request: pb.EnsureTuningRequest, context: Context) -> pb.TrainingJob:
+        tuning = with_defaults(request.tuning)
+        source = self.corpora.source(tuning.corpus) if tuning.corpus else ""
+        same = repr((self.model, source, reasoning.PROMPTS["name"], tuning.SerializeToString())).encode()
+        digest = hashlib.sha256(same + request.lessons.SerializeToString()).hexdigest()
+
+        async def plan() -> pb.TrainingJob:
+            return pb.TrainingJob(tuning=tuning)
+
+        keep = partial(store.add_lessons, digest=digest, given=request.lessons)
+        earlier = await self.jobs.database.read(store.find_tuning, tenant(), digest)
+        return await self.jobs.get(earlier or await self.jobs.create(pb.CreateTrainingJobRequest(), plan, keep))
 
     async def GetTrainingJob(self, request: pb.GetTrainingJobRequest, context: Context) -> pb.TrainingJob:
         return await self.jobs.get(request.id)
@@ -76,6 +94,13 @@ class TrainingServicer(TrainingServiceServicer):
         return await self.jobs.database.read(store.get_version, tenant(), profile_id, number)
 
     async def _plan(self, asked: pb.TrainingJob) -> pb.TrainingJob:
+        if asked.HasField("tuning"):
+            if asked != pb.TrainingJob(tuning=asked.tuning):
+                raise InvalidArgument("a tuning takes no profile_id, recipe or keep_inactive")
+            self.corpora.source(asked.tuning.corpus)
+            return pb.TrainingJob(tuning=with_defaults(asked.tuning))
+        if not asked.profile_id.strip():
+            raise InvalidArgument("profile_id is required and must not be empty, unless there is a tuning")
         require_choices((await self.preference.GetProfile(GetProfileRequest(id=asked.profile_id))).choice_count)
         planned = pb.TrainingJob(recipe=PAPER_RECIPE if asked.recipe.method == pb.Recipe.PAPER else DEFAULT_RECIPE)
         planned.MergeFrom(asked)

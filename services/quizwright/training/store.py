@@ -1,13 +1,15 @@
-"""Each profile's adapter versions."""
+"""Each profile's adapter versions, and the lessons of tunings."""
 
 import sqlalchemy as sa
 
 from quizwright.errors import NotFound
 from quizwright.runtime.database import insert_if_absent
-from quizwright.runtime.jobs.store import Kind
+from quizwright.runtime.jobs.store import Kind, jobs
 from quizwright.runtime.paging import PageRequest, page
 from quizwright.runtime.tables import Serialised, metadata, owned_by
+from quizwright.v1.job_pb2 import Job
 from quizwright.v1.training_pb2 import AdapterVersion, TrainingJob
+from quizwright.v1.tuning_pb2 import Lessons
 
 TRAINING_JOB = Kind("training-job", "train", TrainingJob)
 
@@ -20,6 +22,14 @@ versions = sa.Table(
     owned_by("job"),
     sa.Column("version", Serialised(AdapterVersion), nullable=False),
     sa.UniqueConstraint("job_id"),
+)
+
+lessons = sa.Table(
+    "lessons",
+    metadata,
+    owned_by("job", primary_key=True),
+    sa.Column("digest", sa.Text, nullable=False, index=True),
+    sa.Column("lessons", Serialised(Lessons), nullable=False),
 )
 
 
@@ -54,3 +64,24 @@ def list_versions(
     query = sa.select(versions).filter_by(tenant_id=tenant_id, profile_id=profile_id)
     rows, token = page(connection, query, versions.c.number, request)
     return [row.version for row in rows], token
+
+
+def add_lessons(connection: sa.Connection, job_id: str, digest: str, given: Lessons) -> None:
+    connection.execute(lessons.insert().values(job_id=job_id, digest=digest, lessons=given))
+
+
+def lessons_of(connection: sa.Connection, job_id: str) -> Lessons | None:
+    given: Lessons | None = connection.scalar(sa.select(lessons.c.lessons).filter_by(job_id=job_id))
+    return given
+
+
+def find_tuning(connection: sa.Connection, tenant_id: str, digest: str) -> str | None:
+    """The id of a job with this digest that has succeeded, or still may."""
+    same = sa.select(jobs.c.id).join(lessons).where(jobs.c.tenant_id == tenant_id, lessons.c.digest == digest)
+    alive = same.where(jobs.c.state.not_in([Job.FAILED, Job.CANCELLED]))
+    job_id: str | None = connection.scalar(alive.order_by(jobs.c.id).limit(1))
+    return job_id
+
+
+def is_unfinished(connection: sa.Connection, job_id: str) -> bool:
+    return connection.scalar(sa.select(jobs.c.id).filter_by(id=job_id, end_time=None)) is not None

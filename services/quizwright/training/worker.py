@@ -1,18 +1,13 @@
 """A training job: tune, see that the serving model applies the result, put it to the gate, and publish it once."""
 
 import asyncio
-import math
-import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 from quizwright.engines.adapters import AdapterFolder
-from quizwright.errors import FailedPrecondition, Unavailable
 from quizwright.runtime.caller import tenant
-from quizwright.runtime.channels import SLOW_SECONDS
 from quizwright.runtime.database import Database
 from quizwright.runtime.jobs.lease import Lease
 from quizwright.training import store, telemetry
@@ -20,7 +15,8 @@ from quizwright.training.audition import Audition
 from quizwright.training.process import TrainerProcess
 from quizwright.training.promotion import is_refused
 from quizwright.training.recipe import require_choices
-from quizwright.v1.generation_pb2 import Likelihood, MeasureLikelihoodRequest
+from quizwright.training.serving import patiently, require_served
+from quizwright.v1.generation_pb2 import MeasureLikelihoodRequest
 from quizwright.v1.generation_pb2_grpc import GenerationServiceStub
 from quizwright.v1.model_pb2 import Adapter
 from quizwright.v1.preference_pb2 import (
@@ -31,12 +27,7 @@ from quizwright.v1.preference_pb2 import (
     ListComparisonsRequest,
 )
 from quizwright.v1.preference_pb2_grpc import PreferenceServiceStub
-from quizwright.v1.training_pb2 import AdapterVersion, Promotion, Recipe, TrainerReport, TrainerTask, TrainingJob
-
-T = TypeVar("T")
-
-PATIENCE_SECONDS = 600
-PAUSE_SECONDS = 1
+from quizwright.v1.training_pb2 import AdapterVersion, Promotion, Recipe, TrainerTask, TrainingJob
 
 
 @dataclass
@@ -86,7 +77,7 @@ class Tuner:
             sft, dpo = await self._install(folder / "sft"), await self._install(folder / "dpo")
         first = choices.comparisons[0]
         probe = MeasureLikelihoodRequest(brief=first.brief, question=first.chosen, adapter=dpo)
-        confirm_applied(await patiently(lambda: self.generation.MeasureLikelihood(probe, timeout=SLOW_SECONDS)), result)
+        await require_served(self.generation, probe, result)
         version = AdapterVersion(
             profile_id=job.profile_id,
             training_job_id=job.id,
@@ -113,29 +104,3 @@ class Tuner:
 
     async def _install(self, written: Path) -> Adapter:
         return Adapter(id=await asyncio.to_thread(self.adapters.install, written), base_model=self.model)
-
-
-async def patiently(call: Callable[[], Awaitable[T]]) -> T:
-    """Waits out a model server's restart, since a new attempt would have to train again."""
-    give_up = math.inf
-    while True:
-        try:
-            return await call()
-        except* Unavailable:
-            if time.monotonic() > (give_up := min(give_up, time.monotonic() + PATIENCE_SECONDS)):
-                raise
-            await asyncio.sleep(PAUSE_SECONDS)
-
-
-def confirm_applied(served: Likelihood, trained: TrainerReport.Result) -> None:
-    """A server can load an adapter that matches none of its modules, and go on serving the base model.
-
-    Its figures then lie much nearer to the trainer's base than to its tuned model. A ratio needs no tolerance for
-    each dtype, and lets through a change so slight that rounding hides it.
-    """
-    logprobs, tuned, base = served.token_logprobs, trained.tuned.token_logprobs, trained.base.token_logprobs
-    if len(logprobs) != len(tuned):
-        raise FailedPrecondition("the serving model and the trainer use different chat templates or tokenizers")
-    # Put this way round, a NaN is refused too.
-    if not math.dist(logprobs, tuned) <= 2 * math.dist(logprobs, base):
-        raise FailedPrecondition("the new adapter was not activated: the serving model does not apply it")

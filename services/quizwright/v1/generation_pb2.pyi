@@ -8,6 +8,7 @@ from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
 from quizwright.v1 import model_pb2 as _model_pb2
+from quizwright.v1 import problem_pb2 as _problem_pb2
 from quizwright.v1 import question_pb2 as _question_pb2
 from quizwright.v1 import style_pb2 as _style_pb2
 import builtins as _builtins
@@ -36,6 +37,7 @@ class GenerateCandidatesRequest(_message.Message):
     STYLE_FIELD_NUMBER: _builtins.int
     TWIN_FIELD_NUMBER: _builtins.int
     RULES_ONLY_FIELD_NUMBER: _builtins.int
+    PROCEDURE_FIELD_NUMBER: _builtins.int
     count: _builtins.int
     seed: _builtins.int
     priority: _model_pb2.Priority.ValueType
@@ -63,6 +65,10 @@ class GenerateCandidatesRequest(_message.Message):
     def twin(self) -> _question_pb2.Question:
         """A question whose idea and key every draft is to have, if it is of their kind, so that only the style differs."""
 
+    @_builtins.property
+    def procedure(self) -> Global___Procedure:
+        """Write raw drafts as in the CPQG paper. Absent for Quizwright's own way."""
+
     def __init__(
         self,
         *,
@@ -77,14 +83,170 @@ class GenerateCandidatesRequest(_message.Message):
         style: _style_pb2.Style | None = ...,
         twin: _question_pb2.Question | None = ...,
         rules_only: _builtins.bool = ...,
+        procedure: Global___Procedure | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["adapter", b"adapter", "brief", b"brief", "style", b"style", "twin", b"twin"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["adapter", b"adapter", "brief", b"brief", "procedure", b"procedure", "style", b"style", "twin", b"twin"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["adapter", b"adapter", "brief", b"brief", "count", b"count", "passages", b"passages", "priority", b"priority", "raw", b"raw", "rules_only", b"rules_only", "seed", b"seed", "style", b"style", "taken", b"taken", "twin", b"twin"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["adapter", b"adapter", "brief", b"brief", "count", b"count", "passages", b"passages", "priority", b"priority", "procedure", b"procedure", "raw", b"raw", "rules_only", b"rules_only", "seed", b"seed", "style", b"style", "taken", b"taken", "twin", b"twin"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GenerateCandidatesRequest: _TypeAlias = GenerateCandidatesRequest  # noqa: Y015
+
+@_typing.final
+class Procedure(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STAGED_FIELD_NUMBER: _builtins.int
+    TARGETED_FIELD_NUMBER: _builtins.int
+    EXAMPLES_FIELD_NUMBER: _builtins.int
+    REPLY_TOKENS_FIELD_NUMBER: _builtins.int
+    MODEL_FIELD_NUMBER: _builtins.int
+    staged: _builtins.bool
+    """The stem, then reasoning and the explanation, then the answer, each with its own prompt. Otherwise, one reply."""
+    targeted: _builtins.bool
+    """Add the instructions against common faults."""
+    reply_tokens: _builtins.int
+    """The most tokens for a reply, thinking included. 512 if left out."""
+    model: _builtins.str
+    """One of ListGenerators' models, which writes in one reply, with no adapter."""
+    @_builtins.property
+    def examples(self) -> _containers.RepeatedCompositeFieldContainer[_style_pb2.Style.Example]: ...
+    def __init__(
+        self,
+        *,
+        staged: _builtins.bool = ...,
+        targeted: _builtins.bool = ...,
+        examples: _abc.Iterable[_style_pb2.Style.Example] | None = ...,
+        reply_tokens: _builtins.int = ...,
+        model: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["examples", b"examples", "model", b"model", "reply_tokens", b"reply_tokens", "staged", b"staged", "targeted", b"targeted"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Procedure: _TypeAlias = Procedure  # noqa: Y015
+
+@_typing.final
+class SolveProblemRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STEM_FIELD_NUMBER: _builtins.int
+    ADAPTER_FIELD_NUMBER: _builtins.int
+    REPLY_TOKENS_FIELD_NUMBER: _builtins.int
+    stem: _builtins.str
+    reply_tokens: _builtins.int
+    """512 if left out."""
+    @_builtins.property
+    def adapter(self) -> _model_pb2.Adapter:
+        """Absent for the base model."""
+
+    def __init__(
+        self,
+        *,
+        stem: _builtins.str = ...,
+        adapter: _model_pb2.Adapter | None = ...,
+        reply_tokens: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["adapter", b"adapter"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["adapter", b"adapter", "reply_tokens", b"reply_tokens", "stem", b"stem"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SolveProblemRequest: _TypeAlias = SolveProblemRequest  # noqa: Y015
+
+@_typing.final
+class Solution(_message.Message):
+    """Empty if the model did not finish."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    EXPLANATION_FIELD_NUMBER: _builtins.int
+    ANSWER_FIELD_NUMBER: _builtins.int
+    explanation: _builtins.str
+    answer: _builtins.str
+    def __init__(
+        self,
+        *,
+        explanation: _builtins.str = ...,
+        answer: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "explanation", b"explanation"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Solution: _TypeAlias = Solution  # noqa: Y015
+
+@_typing.final
+class ReversePromptRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PROBLEM_FIELD_NUMBER: _builtins.int
+    TEMPLATES_FIELD_NUMBER: _builtins.int
+    SEED_FIELD_NUMBER: _builtins.int
+    seed: _builtins.int
+    @_builtins.property
+    def problem(self) -> _problem_pb2.WorkedProblem:
+        """Its prompt has only the type to ask for."""
+
+    @_builtins.property
+    def templates(self) -> _containers.RepeatedCompositeFieldContainer[_problem_pb2.WorkedProblem]:
+        """Problems with their prompts."""
+
+    def __init__(
+        self,
+        *,
+        problem: _problem_pb2.WorkedProblem | None = ...,
+        templates: _abc.Iterable[_problem_pb2.WorkedProblem] | None = ...,
+        seed: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["problem", b"problem"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["problem", b"problem", "seed", b"seed", "templates", b"templates"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReversePromptRequest: _TypeAlias = ReversePromptRequest  # noqa: Y015
+
+@_typing.final
+class ListGeneratorsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListGeneratorsRequest: _TypeAlias = ListGeneratorsRequest  # noqa: Y015
+
+@_typing.final
+class ListGeneratorsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MODELS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def models(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        models: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["models", b"models"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListGeneratorsResponse: _TypeAlias = ListGeneratorsResponse  # noqa: Y015
 
 @_typing.final
 class Candidate(_message.Message):

@@ -4,6 +4,7 @@ import grpc
 import warnings
 
 from quizwright.v1 import generation_pb2 as quizwright_dot_v1_dot_generation__pb2
+from quizwright.v1 import problem_pb2 as quizwright_dot_v1_dot_problem__pb2
 
 GRPC_GENERATED_VERSION = '1.86.1'
 GRPC_VERSION = grpc.__version__
@@ -45,6 +46,21 @@ class GenerationServiceStub:
                 request_serializer=quizwright_dot_v1_dot_generation__pb2.MeasureLikelihoodRequest.SerializeToString,
                 response_deserializer=quizwright_dot_v1_dot_generation__pb2.Likelihood.FromString,
                 _registered_method=True)
+        self.SolveProblem = channel.unary_unary(
+                '/quizwright.v1.GenerationService/SolveProblem',
+                request_serializer=quizwright_dot_v1_dot_generation__pb2.SolveProblemRequest.SerializeToString,
+                response_deserializer=quizwright_dot_v1_dot_generation__pb2.Solution.FromString,
+                _registered_method=True)
+        self.ReversePrompt = channel.unary_unary(
+                '/quizwright.v1.GenerationService/ReversePrompt',
+                request_serializer=quizwright_dot_v1_dot_generation__pb2.ReversePromptRequest.SerializeToString,
+                response_deserializer=quizwright_dot_v1_dot_problem__pb2.TaggedPrompt.FromString,
+                _registered_method=True)
+        self.ListGenerators = channel.unary_unary(
+                '/quizwright.v1.GenerationService/ListGenerators',
+                request_serializer=quizwright_dot_v1_dot_generation__pb2.ListGeneratorsRequest.SerializeToString,
+                response_deserializer=quizwright_dot_v1_dot_generation__pb2.ListGeneratorsResponse.FromString,
+                _registered_method=True)
 
 
 class GenerationServiceServicer:
@@ -65,6 +81,27 @@ class GenerationServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def SolveProblem(self, request, context):
+        """Works a problem as CPQG works its own stems, at temperature 0.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReversePrompt(self, request, context):
+        """Guesses the prompt that led to a problem.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListGenerators(self, request, context):
+        """Names the other models that can write for an evaluation.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_GenerationServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -77,6 +114,21 @@ def add_GenerationServiceServicer_to_server(servicer, server):
                     servicer.MeasureLikelihood,
                     request_deserializer=quizwright_dot_v1_dot_generation__pb2.MeasureLikelihoodRequest.FromString,
                     response_serializer=quizwright_dot_v1_dot_generation__pb2.Likelihood.SerializeToString,
+            ),
+            'SolveProblem': grpc.unary_unary_rpc_method_handler(
+                    servicer.SolveProblem,
+                    request_deserializer=quizwright_dot_v1_dot_generation__pb2.SolveProblemRequest.FromString,
+                    response_serializer=quizwright_dot_v1_dot_generation__pb2.Solution.SerializeToString,
+            ),
+            'ReversePrompt': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReversePrompt,
+                    request_deserializer=quizwright_dot_v1_dot_generation__pb2.ReversePromptRequest.FromString,
+                    response_serializer=quizwright_dot_v1_dot_problem__pb2.TaggedPrompt.SerializeToString,
+            ),
+            'ListGenerators': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListGenerators,
+                    request_deserializer=quizwright_dot_v1_dot_generation__pb2.ListGeneratorsRequest.FromString,
+                    response_serializer=quizwright_dot_v1_dot_generation__pb2.ListGeneratorsResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -134,6 +186,87 @@ class GenerationService:
             '/quizwright.v1.GenerationService/MeasureLikelihood',
             quizwright_dot_v1_dot_generation__pb2.MeasureLikelihoodRequest.SerializeToString,
             quizwright_dot_v1_dot_generation__pb2.Likelihood.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SolveProblem(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quizwright.v1.GenerationService/SolveProblem',
+            quizwright_dot_v1_dot_generation__pb2.SolveProblemRequest.SerializeToString,
+            quizwright_dot_v1_dot_generation__pb2.Solution.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReversePrompt(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quizwright.v1.GenerationService/ReversePrompt',
+            quizwright_dot_v1_dot_generation__pb2.ReversePromptRequest.SerializeToString,
+            quizwright_dot_v1_dot_problem__pb2.TaggedPrompt.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListGenerators(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quizwright.v1.GenerationService/ListGenerators',
+            quizwright_dot_v1_dot_generation__pb2.ListGeneratorsRequest.SerializeToString,
+            quizwright_dot_v1_dot_generation__pb2.ListGeneratorsResponse.FromString,
             options,
             channel_credentials,
             insecure,

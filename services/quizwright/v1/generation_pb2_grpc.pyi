@@ -6,6 +6,7 @@ isort:skip_file
 from collections import abc as _abc
 from grpc import aio as _aio
 from quizwright.v1 import generation_pb2 as _generation_pb2
+from quizwright.v1 import problem_pb2 as _problem_pb2
 import abc as _abc_1
 
 
@@ -20,6 +21,12 @@ class GenerationServiceStub:
     """Streams candidates as they pass the gate, and why others did not. Fewer than asked arrive if too many fail."""
     MeasureLikelihood: _aio.UnaryUnaryMultiCallable[_generation_pb2.MeasureLikelihoodRequest, _generation_pb2.Likelihood]
     """Gives the log-probability of each token of a question, as the serving model sees it."""
+    SolveProblem: _aio.UnaryUnaryMultiCallable[_generation_pb2.SolveProblemRequest, _generation_pb2.Solution]
+    """Works a problem as CPQG works its own stems, at temperature 0."""
+    ReversePrompt: _aio.UnaryUnaryMultiCallable[_generation_pb2.ReversePromptRequest, _problem_pb2.TaggedPrompt]
+    """Guesses the prompt that led to a problem."""
+    ListGenerators: _aio.UnaryUnaryMultiCallable[_generation_pb2.ListGeneratorsRequest, _generation_pb2.ListGeneratorsResponse]
+    """Names the other models that can write for an evaluation."""
 
 class GenerationServiceServicer(metaclass=_abc_1.ABCMeta):
     """Turns a brief and an adapter into candidate questions."""
@@ -39,5 +46,29 @@ class GenerationServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _aio.ServicerContext[_generation_pb2.MeasureLikelihoodRequest, _abc.Awaitable[_generation_pb2.Likelihood]],
     ) -> _abc.Awaitable[_generation_pb2.Likelihood]:
         """Gives the log-probability of each token of a question, as the serving model sees it."""
+
+    @_abc_1.abstractmethod
+    def SolveProblem(
+        self,
+        request: _generation_pb2.SolveProblemRequest,
+        context: _aio.ServicerContext[_generation_pb2.SolveProblemRequest, _abc.Awaitable[_generation_pb2.Solution]],
+    ) -> _abc.Awaitable[_generation_pb2.Solution]:
+        """Works a problem as CPQG works its own stems, at temperature 0."""
+
+    @_abc_1.abstractmethod
+    def ReversePrompt(
+        self,
+        request: _generation_pb2.ReversePromptRequest,
+        context: _aio.ServicerContext[_generation_pb2.ReversePromptRequest, _abc.Awaitable[_problem_pb2.TaggedPrompt]],
+    ) -> _abc.Awaitable[_problem_pb2.TaggedPrompt]:
+        """Guesses the prompt that led to a problem."""
+
+    @_abc_1.abstractmethod
+    def ListGenerators(
+        self,
+        request: _generation_pb2.ListGeneratorsRequest,
+        context: _aio.ServicerContext[_generation_pb2.ListGeneratorsRequest, _abc.Awaitable[_generation_pb2.ListGeneratorsResponse]],
+    ) -> _abc.Awaitable[_generation_pb2.ListGeneratorsResponse]:
+        """Names the other models that can write for an evaluation."""
 
 def add_GenerationServiceServicer_to_server(servicer: GenerationServiceServicer, server: _aio.Server) -> None: ...

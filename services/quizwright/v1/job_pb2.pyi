@@ -92,7 +92,9 @@ class Progress(_message.Message):
     REJECTED_FIELD_NUMBER: _builtins.int
     SECONDS_LEFT_FIELD_NUMBER: _builtins.int
     stage: _builtins.str
-    """"questions", "scores", "verdicts", "sft", "dpo", "promotion", "teaching" or "trials"."""
+    """"questions", "scores", "verdicts", "sft", "dpo", "promotion", "prompts", "teaching" or "trials".
+    In a tuning: "reading", "checkpoint", or the name of the round in lower case.
+    """
     done: _builtins.int
     total: _builtins.int
     loss: _builtins.float

@@ -27,7 +27,7 @@ from quizwright.v1 import question_pb2 as quizwright_dot_v1_dot_question__pb2
 from quizwright.v1 import rules_pb2 as quizwright_dot_v1_dot_rules__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19quizwright/v1/judge.proto\x12\rquizwright.v1\x1a\x19quizwright/v1/model.proto\x1a\x1cquizwright/v1/question.proto\x1a\x19quizwright/v1/rules.proto\"\xbd\x01\n\x14\x43heckQuestionRequest\x12#\n\x05\x62rief\x18\x01 \x01(\x0b\x32\x14.quizwright.v1.Brief\x12\x31\n\x08question\x18\x02 \x01(\x0b\x32\x17.quizwright.v1.QuestionB\x06\x8a\xb5\x18\x02\x08\x01\x12\x0e\n\x06review\x18\x03 \x01(\x08\x12)\n\x08priority\x18\x04 \x01(\x0e\x32\x17.quizwright.v1.Priority\x12\x12\n\nrules_only\x18\x05 \x01(\x08\"\xb2\x01\n\x07Scoring\x12\x16\n\x06rubric\x18\x01 \x01(\tB\x06\x8a\xb5\x18\x02\x18\x64\x12N\n\x07weights\x18\x02 \x03(\x0b\x32#.quizwright.v1.Scoring.WeightsEntryB\x18\x8a\xb5\x18\x14 \x14)\x00\x00\x00\x00\x00\x00\x00\x00\x31\x00\x00\x00\x00\x00@\x8f@\x12\x0f\n\x07reasons\x18\x03 \x01(\x08\x1a.\n\x0cWeightsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"\xc2\x01\n\x14ScoreQuestionRequest\x12#\n\x05\x62rief\x18\x01 \x01(\x0b\x32\x14.quizwright.v1.Brief\x12\x31\n\x08question\x18\x02 \x01(\x0b\x32\x17.quizwright.v1.QuestionB\x06\x8a\xb5\x18\x02\x08\x01\x12\'\n\x07scoring\x18\x03 \x01(\x0b\x32\x16.quizwright.v1.Scoring\x12)\n\x08priority\x18\x04 \x01(\x0e\x32\x17.quizwright.v1.Priority\">\n\x15ScoreQuestionResponse\x12%\n\x06scores\x18\x01 \x01(\x0b\x32\x15.quizwright.v1.Scores\"\xd9\x01\n\x17\x43ompareQuestionsRequest\x12#\n\x05\x62rief\x18\x01 \x01(\x0b\x32\x14.quizwright.v1.Brief\x12*\n\x01\x61\x18\x02 \x01(\x0b\x32\x17.quizwright.v1.QuestionB\x06\x8a\xb5\x18\x02\x08\x01\x12*\n\x01\x62\x18\x03 \x01(\x0b\x32\x17.quizwright.v1.QuestionB\x06\x8a\xb5\x18\x02\x08\x01\x12\x16\n\x06rubric\x18\x04 \x01(\tB\x06\x8a\xb5\x18\x02\x18\x64\x12)\n\x08priority\x18\x05 \x01(\x0e\x32\x17.quizwright.v1.Priority\"N\n\x18\x43ompareQuestionsResponse\x12\x13\n\x06\x61_wins\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\nconsistent\x18\x02 \x01(\x08\x42\t\n\x07_a_wins\"\x90\x01\n\x06Rubric\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x39\n\ndimensions\x18\x03 \x03(\x0b\x32%.quizwright.v1.Rubric.DimensionsEntry\x1a\x31\n\x0f\x44imensionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x11\n\x0fGetPanelRequest\"\x17\n\x05Panel\x12\x0e\n\x06models\x18\x01 \x03(\t\"\x14\n\x12ListRubricsRequest\"=\n\x13ListRubricsResponse\x12&\n\x07rubrics\x18\x01 \x03(\x0b\x32\x15.quizwright.v1.Rubric2\xf7\x03\n\x0cJudgeService\x12L\n\rCheckQuestion\x12#.quizwright.v1.CheckQuestionRequest\x1a\x16.quizwright.v1.Verdict\x12Z\n\rScoreQuestion\x12#.quizwright.v1.ScoreQuestionRequest\x1a$.quizwright.v1.ScoreQuestionResponse\x12\x63\n\x10\x43ompareQuestions\x12&.quizwright.v1.CompareQuestionsRequest\x1a\'.quizwright.v1.CompareQuestionsResponse\x12T\n\x0bListRubrics\x12!.quizwright.v1.ListRubricsRequest\x1a\".quizwright.v1.ListRubricsResponse\x12@\n\x08GetPanel\x12\x1e.quizwright.v1.GetPanelRequest\x1a\x14.quizwright.v1.Panel\x12@\n\x0eResolveScoring\x12\x16.quizwright.v1.Scoring\x1a\x16.quizwright.v1.Scoringb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19quizwright/v1/judge.proto\x12\rquizwright.v1\x1a\x19quizwright/v1/model.proto\x1a\x1cquizwright/v1/question.proto\x1a\x19quizwright/v1/rules.proto\"\xbd\x01\n\x14\x43heckQuestionRequest\x12#\n\x05\x62rief\x18\x01 \x01(\x0b\x32\x14.quizwright.v1.Brief\x12\x31\n\x08question\x18\x02 \x01(\x0b\x32\x17.quizwright.v1.QuestionB\x06\x8a\xb5\x18\x02\x08\x01\x12\x0e\n\x06review\x18\x03 \x01(\x08\x12)\n\x08priority\x18\x04 \x01(\x0e\x32\x17.quizwright.v1.Priority\x12\x12\n\nrules_only\x18\x05 \x01(\x08\"\xb2\x01\n\x07Scoring\x12\x16\n\x06rubric\x18\x01 \x01(\tB\x06\x8a\xb5\x18\x02\x18\x64\x12N\n\x07weights\x18\x02 \x03(\x0b\x32#.quizwright.v1.Scoring.WeightsEntryB\x18\x8a\xb5\x18\x14 \x14)\x00\x00\x00\x00\x00\x00\x00\x00\x31\x00\x00\x00\x00\x00@\x8f@\x12\x0f\n\x07reasons\x18\x03 \x01(\x08\x1a.\n\x0cWeightsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"\xd6\x01\n\x14ScoreQuestionRequest\x12#\n\x05\x62rief\x18\x01 \x01(\x0b\x32\x14.quizwright.v1.Brief\x12\x31\n\x08question\x18\x02 \x01(\x0b\x32\x17.quizwright.v1.QuestionB\x06\x8a\xb5\x18\x02\x08\x01\x12\'\n\x07scoring\x18\x03 \x01(\x0b\x32\x16.quizwright.v1.Scoring\x12)\n\x08priority\x18\x04 \x01(\x0e\x32\x17.quizwright.v1.Priority\x12\x12\n\ndimensions\x18\x05 \x03(\t\">\n\x15ScoreQuestionResponse\x12%\n\x06scores\x18\x01 \x01(\x0b\x32\x15.quizwright.v1.Scores\"\xd9\x01\n\x17\x43ompareQuestionsRequest\x12#\n\x05\x62rief\x18\x01 \x01(\x0b\x32\x14.quizwright.v1.Brief\x12*\n\x01\x61\x18\x02 \x01(\x0b\x32\x17.quizwright.v1.QuestionB\x06\x8a\xb5\x18\x02\x08\x01\x12*\n\x01\x62\x18\x03 \x01(\x0b\x32\x17.quizwright.v1.QuestionB\x06\x8a\xb5\x18\x02\x08\x01\x12\x16\n\x06rubric\x18\x04 \x01(\tB\x06\x8a\xb5\x18\x02\x18\x64\x12)\n\x08priority\x18\x05 \x01(\x0e\x32\x17.quizwright.v1.Priority\"N\n\x18\x43ompareQuestionsResponse\x12\x13\n\x06\x61_wins\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\nconsistent\x18\x02 \x01(\x08\x42\t\n\x07_a_wins\"\x88\x02\n\x06Rubric\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x39\n\ndimensions\x18\x03 \x03(\x0b\x32%.quizwright.v1.Rubric.DimensionsEntry\x12\x31\n\x06scales\x18\x04 \x03(\x0b\x32!.quizwright.v1.Rubric.ScalesEntry\x1a\x31\n\x0f\x44imensionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a\x43\n\x0bScalesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12#\n\x05value\x18\x02 \x01(\x0b\x32\x14.quizwright.v1.Scale:\x02\x38\x01\"k\n\x05Scale\x12\x32\n\x07replies\x18\x01 \x03(\x0b\x32!.quizwright.v1.Scale.RepliesEntry\x1a.\n\x0cRepliesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"\x11\n\x0fGetPanelRequest\"\x17\n\x05Panel\x12\x0e\n\x06models\x18\x01 \x03(\t\"\x14\n\x12ListRubricsRequest\"=\n\x13ListRubricsResponse\x12&\n\x07rubrics\x18\x01 \x03(\x0b\x32\x15.quizwright.v1.Rubric2\xf7\x03\n\x0cJudgeService\x12L\n\rCheckQuestion\x12#.quizwright.v1.CheckQuestionRequest\x1a\x16.quizwright.v1.Verdict\x12Z\n\rScoreQuestion\x12#.quizwright.v1.ScoreQuestionRequest\x1a$.quizwright.v1.ScoreQuestionResponse\x12\x63\n\x10\x43ompareQuestions\x12&.quizwright.v1.CompareQuestionsRequest\x1a\'.quizwright.v1.CompareQuestionsResponse\x12T\n\x0bListRubrics\x12!.quizwright.v1.ListRubricsRequest\x1a\".quizwright.v1.ListRubricsResponse\x12@\n\x08GetPanel\x12\x1e.quizwright.v1.GetPanelRequest\x1a\x14.quizwright.v1.Panel\x12@\n\x0eResolveScoring\x12\x16.quizwright.v1.Scoring\x1a\x16.quizwright.v1.Scoringb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -52,6 +52,10 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_COMPAREQUESTIONSREQUEST'].fields_by_name['rubric']._serialized_options = b'\212\265\030\002\030d'
   _globals['_RUBRIC_DIMENSIONSENTRY']._loaded_options = None
   _globals['_RUBRIC_DIMENSIONSENTRY']._serialized_options = b'8\001'
+  _globals['_RUBRIC_SCALESENTRY']._loaded_options = None
+  _globals['_RUBRIC_SCALESENTRY']._serialized_options = b'8\001'
+  _globals['_SCALE_REPLIESENTRY']._loaded_options = None
+  _globals['_SCALE_REPLIESENTRY']._serialized_options = b'8\001'
   _globals['_CHECKQUESTIONREQUEST']._serialized_start=129
   _globals['_CHECKQUESTIONREQUEST']._serialized_end=318
   _globals['_SCORING']._serialized_start=321
@@ -59,25 +63,31 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SCORING_WEIGHTSENTRY']._serialized_start=453
   _globals['_SCORING_WEIGHTSENTRY']._serialized_end=499
   _globals['_SCOREQUESTIONREQUEST']._serialized_start=502
-  _globals['_SCOREQUESTIONREQUEST']._serialized_end=696
-  _globals['_SCOREQUESTIONRESPONSE']._serialized_start=698
-  _globals['_SCOREQUESTIONRESPONSE']._serialized_end=760
-  _globals['_COMPAREQUESTIONSREQUEST']._serialized_start=763
-  _globals['_COMPAREQUESTIONSREQUEST']._serialized_end=980
-  _globals['_COMPAREQUESTIONSRESPONSE']._serialized_start=982
-  _globals['_COMPAREQUESTIONSRESPONSE']._serialized_end=1060
-  _globals['_RUBRIC']._serialized_start=1063
-  _globals['_RUBRIC']._serialized_end=1207
-  _globals['_RUBRIC_DIMENSIONSENTRY']._serialized_start=1158
-  _globals['_RUBRIC_DIMENSIONSENTRY']._serialized_end=1207
-  _globals['_GETPANELREQUEST']._serialized_start=1209
-  _globals['_GETPANELREQUEST']._serialized_end=1226
-  _globals['_PANEL']._serialized_start=1228
-  _globals['_PANEL']._serialized_end=1251
-  _globals['_LISTRUBRICSREQUEST']._serialized_start=1253
-  _globals['_LISTRUBRICSREQUEST']._serialized_end=1273
-  _globals['_LISTRUBRICSRESPONSE']._serialized_start=1275
-  _globals['_LISTRUBRICSRESPONSE']._serialized_end=1336
-  _globals['_JUDGESERVICE']._serialized_start=1339
-  _globals['_JUDGESERVICE']._serialized_end=1842
+  _globals['_SCOREQUESTIONREQUEST']._serialized_end=716
+  _globals['_SCOREQUESTIONRESPONSE']._serialized_start=718
+  _globals['_SCOREQUESTIONRESPONSE']._serialized_end=780
+  _globals['_COMPAREQUESTIONSREQUEST']._serialized_start=783
+  _globals['_COMPAREQUESTIONSREQUEST']._serialized_end=1000
+  _globals['_COMPAREQUESTIONSRESPONSE']._serialized_start=1002
+  _globals['_COMPAREQUESTIONSRESPONSE']._serialized_end=1080
+  _globals['_RUBRIC']._serialized_start=1083
+  _globals['_RUBRIC']._serialized_end=1347
+  _globals['_RUBRIC_DIMENSIONSENTRY']._serialized_start=1229
+  _globals['_RUBRIC_DIMENSIONSENTRY']._serialized_end=1278
+  _globals['_RUBRIC_SCALESENTRY']._serialized_start=1280
+  _globals['_RUBRIC_SCALESENTRY']._serialized_end=1347
+  _globals['_SCALE']._serialized_start=1349
+  _globals['_SCALE']._serialized_end=1456
+  _globals['_SCALE_REPLIESENTRY']._serialized_start=1410
+  _globals['_SCALE_REPLIESENTRY']._serialized_end=1456
+  _globals['_GETPANELREQUEST']._serialized_start=1458
+  _globals['_GETPANELREQUEST']._serialized_end=1475
+  _globals['_PANEL']._serialized_start=1477
+  _globals['_PANEL']._serialized_end=1500
+  _globals['_LISTRUBRICSREQUEST']._serialized_start=1502
+  _globals['_LISTRUBRICSREQUEST']._serialized_end=1522
+  _globals['_LISTRUBRICSRESPONSE']._serialized_start=1524
+  _globals['_LISTRUBRICSRESPONSE']._serialized_end=1585
+  _globals['_JUDGESERVICE']._serialized_start=1588
+  _globals['_JUDGESERVICE']._serialized_end=2091
 # @@protoc_insertion_point(module_scope)

@@ -22,16 +22,20 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 from quizwright.v1 import file_pb2 as quizwright_dot_v1_dot_file__pb2
 from quizwright.v1 import job_pb2 as quizwright_dot_v1_dot_job__pb2
 from quizwright.v1 import model_pb2 as quizwright_dot_v1_dot_model__pb2
+from quizwright.v1 import prompt_set_pb2 as quizwright_dot_v1_dot_prompt__set__pb2
 from quizwright.v1 import question_pb2 as quizwright_dot_v1_dot_question__pb2
+from quizwright.v1 import rating_pb2 as quizwright_dot_v1_dot_rating__pb2
 from quizwright.v1 import rules_pb2 as quizwright_dot_v1_dot_rules__pb2
 from quizwright.v1 import training_pb2 as quizwright_dot_v1_dot_training__pb2
+from quizwright.v1 import tuning_pb2 as quizwright_dot_v1_dot_tuning__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bquizwright/v1/metrics.proto\x12\rquizwright.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18quizwright/v1/file.proto\x1a\x17quizwright/v1/job.proto\x1a\x19quizwright/v1/model.proto\x1a\x1cquizwright/v1/question.proto\x1a\x19quizwright/v1/rules.proto\x1a\x1cquizwright/v1/training.proto\"\xc0\x06\n\nEvaluation\x12\x12\n\x02id\x18\x01 \x01(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12/\n\x05state\x18\x02 \x01(\x0e\x32\x18.quizwright.v1.Job.StateB\x06\x8a\xb5\x18\x02\x10\x01\x12\x31\n\x08progress\x18\x03 \x01(\x0b\x32\x17.quizwright.v1.ProgressB\x06\x8a\xb5\x18\x02\x10\x01\x12\x15\n\x05\x65rror\x18\x04 \x01(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12\x37\n\x0b\x63reate_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x06\x8a\xb5\x18\x02\x10\x01\x12\x34\n\x08\x65nd_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x06\x8a\xb5\x18\x02\x10\x01\x12\x12\n\nprofile_id\x18\x07 \x01(\t\x12\x30\n\x0btrial_count\x18\x08 \x01(\x05\x42\x16\x8a\xb5\x18\x12)\x00\x00\x00\x00\x00\x00\xf0?1\x00\x00\x00\x00\x00@\x9f@H\x00\x88\x01\x01\x12\x1a\n\x06topics\x18\t \x03(\tB\n\x8a\xb5\x18\x06\x18\xf4\x03 \xd0\x0f\x12Q\n\x07weights\x18\n \x03(\x0b\x32&.quizwright.v1.Evaluation.WeightsEntryB\x18\x8a\xb5\x18\x14 \x14)\x00\x00\x00\x00\x00\x00\x00\x00\x31\x00\x00\x00\x00\x00@\x8f@\x12\x11\n\x04seed\x18\x0b \x01(\rH\x01\x88\x01\x01\x12\x16\n\x06preset\x18\x0e \x01(\tB\x06\x8a\xb5\x18\x02\x18\x64\x12\x1e\n\x0conly_studies\x18\x0f \x03(\tB\x08\x8a\xb5\x18\x04\x18\x64 2\x12\x1b\n\tonly_arms\x18\x10 \x03(\tB\x08\x8a\xb5\x18\x04\x18\x64 2\x12\x12\n\nrules_only\x18\x11 \x01(\x08\x12\x15\n\x05model\x18\x12 \x01(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12\x16\n\x06judges\x18\x13 \x03(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12-\n\x07studies\x18\x14 \x03(\x0b\x32\x14.quizwright.v1.StudyB\x06\x8a\xb5\x18\x02\x10\x01\x12(\n\x04\x61rms\x18\x0c \x03(\x0b\x32\x12.quizwright.v1.ArmB\x06\x8a\xb5\x18\x02\x10\x01\x12\x32\n\tcontrasts\x18\r \x03(\x0b\x32\x17.quizwright.v1.ContrastB\x06\x8a\xb5\x18\x02\x10\x01\x1a.\n\x0cWeightsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\x0e\n\x0c_trial_countB\x07\n\x05_seed\"\xd5\x01\n\x05Study\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07persona\x18\x02 \x01(\t\x12\x0e\n\x06\x63ourse\x18\x03 \x01(\t\x12\x13\n\x0btrial_count\x18\x04 \x01(\x05\x12 \n\x04\x61rms\x18\x05 \x03(\x0b\x32\x12.quizwright.v1.Arm\x12*\n\tcontrasts\x18\x06 \x03(\x0b\x32\x17.quizwright.v1.Contrast\x12\r\n\x05taste\x18\x07 \x03(\t\x12+\n\tpromotion\x18\x08 \x01(\x0b\x32\x18.quizwright.v1.Promotion\"\xf5\x03\n\x03\x41rm\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\'\n\x07\x61\x64\x61pter\x18\x02 \x01(\x0b\x32\x16.quizwright.v1.Adapter\x12\x16\n\x0equestion_count\x18\x03 \x01(\x05\x12*\n\tcomposite\x18\x04 \x01(\x0b\x32\x17.quizwright.v1.Estimate\x12\x36\n\ndimensions\x18\x05 \x03(\x0b\x32\".quizwright.v1.Arm.DimensionsEntry\x12\x31\n\x10\x62readth_weighted\x18\x06 \x01(\x0b\x32\x17.quizwright.v1.Estimate\x12\'\n\x06liking\x18\x07 \x01(\x0b\x32\x17.quizwright.v1.Estimate\x12\x36\n\nrejections\x18\x08 \x03(\x0b\x32\".quizwright.v1.Arm.RejectionsEntry\x12(\n\x07unsound\x18\t \x01(\x0b\x32\x17.quizwright.v1.Estimate\x1aJ\n\x0f\x44imensionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12&\n\x05value\x18\x02 \x01(\x0b\x32\x17.quizwright.v1.Estimate:\x02\x38\x01\x1a\x31\n\x0fRejectionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x05:\x02\x38\x01\"q\n\x08\x45stimate\x12\x13\n\x0bsample_size\x18\x01 \x01(\x05\x12\x11\n\x04mean\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x03low\x18\x03 \x01(\x01H\x01\x88\x01\x01\x12\x11\n\x04high\x18\x04 \x01(\x01H\x02\x88\x01\x01\x42\x07\n\x05_meanB\x06\n\x04_lowB\x07\n\x05_high\"\x80\x02\n\x08\x43ontrast\x12\x0b\n\x03\x61rm\x18\x01 \x01(\t\x12\x10\n\x08\x62\x61seline\x18\x02 \x01(\t\x12+\n\ndifference\x18\x03 \x01(\x0b\x32\x17.quizwright.v1.Estimate\x12\x1a\n\rrelative_gain\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12&\n\tcomposite\x18\x05 \x01(\x0b\x32\x13.quizwright.v1.Lead\x12-\n\x10\x62readth_weighted\x18\x06 \x01(\x0b\x32\x13.quizwright.v1.Lead\x12#\n\x06liking\x18\x07 \x01(\x0b\x32\x13.quizwright.v1.LeadB\x10\n\x0e_relative_gain\"\x83\x01\n\x04Lead\x12%\n\x04gain\x18\x01 \x01(\x0b\x32\x17.quizwright.v1.Estimate\x12%\n\x04wins\x18\x02 \x01(\x0b\x32\x17.quizwright.v1.Estimate\x12-\n\x0chead_to_head\x18\x03 \x01(\x0b\x32\x17.quizwright.v1.Estimate\"\xba\x03\n\x05Trial\x12\x0e\n\x06number\x18\x01 \x01(\x05\x12#\n\x05\x62rief\x18\x02 \x01(\x0b\x32\x14.quizwright.v1.Brief\x12\x36\n\tquestions\x18\x03 \x03(\x0b\x32#.quizwright.v1.Trial.QuestionsEntry\x12\r\n\x05study\x18\x04 \x01(\t\x12\x32\n\x07likings\x18\x05 \x03(\x0b\x32!.quizwright.v1.Trial.LikingsEntry\x12\x38\n\nrejections\x18\x06 \x03(\x0b\x32$.quizwright.v1.Trial.RejectionsEntry\x1aI\n\x0eQuestionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12&\n\x05value\x18\x02 \x01(\x0b\x32\x17.quizwright.v1.Question:\x02\x38\x01\x1a.\n\x0cLikingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1aL\n\x0fRejectionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12(\n\x05value\x18\x02 \x01(\x0b\x32\x19.quizwright.v1.Rejections:\x02\x38\x01\"r\n\nRejections\x12\x35\n\x06\x63ounts\x18\x01 \x03(\x0b\x32%.quizwright.v1.Rejections.CountsEntry\x1a-\n\x0b\x43ountsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x05:\x02\x38\x01\"d\n\x07Written\x12*\n\tquestions\x18\x01 \x03(\x0b\x32\x17.quizwright.v1.Question\x12-\n\nrejections\x18\x02 \x01(\x0b\x32\x19.quizwright.v1.Rejections\"m\n\x17\x43reateEvaluationRequest\x12\x35\n\nevaluation\x18\x01 \x01(\x0b\x32\x19.quizwright.v1.EvaluationB\x06\x8a\xb5\x18\x02\x08\x01\x12\x1b\n\nrequest_id\x18\x02 \x01(\tB\x07\x8a\xb5\x18\x03\x18\xff\x01\"\"\n\x14GetEvaluationRequest\x12\n\n\x02id\x18\x01 \x01(\t\"k\n\x16ListEvaluationsRequest\x12 \n\tpage_size\x18\x01 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\x00\x00\x12\x1b\n\npage_token\x18\x02 \x01(\tB\x07\x8a\xb5\x18\x03\x18\xc8\x01\x12\x12\n\nprofile_id\x18\x03 \x01(\t\"b\n\x17ListEvaluationsResponse\x12.\n\x0b\x65valuations\x18\x01 \x03(\x0b\x32\x19.quizwright.v1.Evaluation\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"%\n\x17\x43\x61ncelEvaluationRequest\x12\n\n\x02id\x18\x01 \x01(\t\"B\n\x16WatchEvaluationRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x1c\n\x05\x61\x66ter\x18\x02 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\x00\x00\".\n\x15\x44ownloadReportRequest\x12\x15\n\revaluation_id\x18\x01 \x01(\t\"i\n\x11ListTrialsRequest\x12 \n\tpage_size\x18\x01 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\x00\x00\x12\x1b\n\npage_token\x18\x02 \x01(\tB\x07\x8a\xb5\x18\x03\x18\xc8\x01\x12\x15\n\revaluation_id\x18\x03 \x01(\t\"S\n\x12ListTrialsResponse\x12$\n\x06trials\x18\x01 \x03(\x0b\x32\x14.quizwright.v1.Trial\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t2\xed\x04\n\x0eMetricsService\x12U\n\x10\x43reateEvaluation\x12&.quizwright.v1.CreateEvaluationRequest\x1a\x19.quizwright.v1.Evaluation\x12O\n\rGetEvaluation\x12#.quizwright.v1.GetEvaluationRequest\x1a\x19.quizwright.v1.Evaluation\x12`\n\x0fListEvaluations\x12%.quizwright.v1.ListEvaluationsRequest\x1a&.quizwright.v1.ListEvaluationsResponse\x12U\n\x10\x43\x61ncelEvaluation\x12&.quizwright.v1.CancelEvaluationRequest\x1a\x19.quizwright.v1.Evaluation\x12S\n\x0fWatchEvaluation\x12%.quizwright.v1.WatchEvaluationRequest\x1a\x17.quizwright.v1.JobEvent0\x01\x12Q\n\nListTrials\x12 .quizwright.v1.ListTrialsRequest\x1a!.quizwright.v1.ListTrialsResponse\x12R\n\x0e\x44ownloadReport\x12$.quizwright.v1.DownloadReportRequest\x1a\x18.quizwright.v1.FilePiece0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bquizwright/v1/metrics.proto\x12\rquizwright.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18quizwright/v1/file.proto\x1a\x17quizwright/v1/job.proto\x1a\x19quizwright/v1/model.proto\x1a\x1equizwright/v1/prompt_set.proto\x1a\x1cquizwright/v1/question.proto\x1a\x1aquizwright/v1/rating.proto\x1a\x19quizwright/v1/rules.proto\x1a\x1cquizwright/v1/training.proto\x1a\x1aquizwright/v1/tuning.proto\"\xa1\x07\n\nEvaluation\x12\x12\n\x02id\x18\x01 \x01(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12/\n\x05state\x18\x02 \x01(\x0e\x32\x18.quizwright.v1.Job.StateB\x06\x8a\xb5\x18\x02\x10\x01\x12\x31\n\x08progress\x18\x03 \x01(\x0b\x32\x17.quizwright.v1.ProgressB\x06\x8a\xb5\x18\x02\x10\x01\x12\x15\n\x05\x65rror\x18\x04 \x01(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12\x37\n\x0b\x63reate_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x06\x8a\xb5\x18\x02\x10\x01\x12\x34\n\x08\x65nd_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x06\x8a\xb5\x18\x02\x10\x01\x12\x12\n\nprofile_id\x18\x07 \x01(\t\x12\x30\n\x0btrial_count\x18\x08 \x01(\x05\x42\x16\x8a\xb5\x18\x12)\x00\x00\x00\x00\x00\x00\xf0?1\x00\x00\x00\x00\x00@\x9f@H\x00\x88\x01\x01\x12\x1a\n\x06topics\x18\t \x03(\tB\n\x8a\xb5\x18\x06\x18\xf4\x03 \xd0\x0f\x12Q\n\x07weights\x18\n \x03(\x0b\x32&.quizwright.v1.Evaluation.WeightsEntryB\x18\x8a\xb5\x18\x14 \x14)\x00\x00\x00\x00\x00\x00\x00\x00\x31\x00\x00\x00\x00\x00@\x8f@\x12\x11\n\x04seed\x18\x0b \x01(\rH\x01\x88\x01\x01\x12\x16\n\x06preset\x18\x0e \x01(\tB\x06\x8a\xb5\x18\x02\x18\x64\x12\x1e\n\x0conly_studies\x18\x0f \x03(\tB\x08\x8a\xb5\x18\x04\x18\x64 2\x12\x1b\n\tonly_arms\x18\x10 \x03(\tB\x08\x8a\xb5\x18\x04\x18\x64 2\x12\x12\n\nrules_only\x18\x11 \x01(\x08\x12)\n\x08protocol\x18\x15 \x01(\x0b\x32\x17.quizwright.v1.Protocol\x12\x15\n\x05model\x18\x12 \x01(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12\x16\n\x06judges\x18\x13 \x03(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12-\n\x07studies\x18\x14 \x03(\x0b\x32\x14.quizwright.v1.StudyB\x06\x8a\xb5\x18\x02\x10\x01\x12\x34\n\nprompt_set\x18\x16 \x01(\x0b\x32\x18.quizwright.v1.PromptSetB\x06\x8a\xb5\x18\x02\x10\x01\x12(\n\x04\x61rms\x18\x0c \x03(\x0b\x32\x12.quizwright.v1.ArmB\x06\x8a\xb5\x18\x02\x10\x01\x12\x32\n\tcontrasts\x18\r \x03(\x0b\x32\x17.quizwright.v1.ContrastB\x06\x8a\xb5\x18\x02\x10\x01\x1a.\n\x0cWeightsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\x0e\n\x0c_trial_countB\x07\n\x05_seed\"\xb6\x03\n\x08Protocol\x12\x1d\n\rprompt_set_id\x18\x01 \x01(\tB\x06\x8a\xb5\x18\x02\x18\x64\x12\x30\n\x0bgenerations\x18\x02 \x01(\x05\x42\x16\x8a\xb5\x18\x12)\x00\x00\x00\x00\x00\x00\xf0?1\x00\x00\x00\x00\x00\x00\x34@H\x00\x88\x01\x01\x12\x16\n\x06rubric\x18\x03 \x01(\tB\x06\x8a\xb5\x18\x02\x18\x64\x12%\n\x06tuning\x18\x04 \x01(\x0b\x32\x15.quizwright.v1.Tuning\x12.\n\tqgt_count\x18\x05 \x01(\x05\x42\x16\x8a\xb5\x18\x12)\x00\x00\x00\x00\x00\x00\xf0?1\x00\x00\x00\x00\x00\x88\xc3@H\x01\x88\x01\x01\x12\x31\n\x0c\x65xample_pool\x18\x06 \x01(\x05\x42\x16\x8a\xb5\x18\x12)\x00\x00\x00\x00\x00\x00$@1\x00\x00\x00\x00\x00@\x8f@H\x02\x88\x01\x01\x12\x31\n\x0creply_tokens\x18\x07 \x01(\x05\x42\x16\x8a\xb5\x18\x12)\x00\x00\x00\x00\x00\x00`@1\x00\x00\x00\x00\x00\x00\xf0@H\x03\x88\x01\x01\x12\x1f\n\x0cother_models\x18\x08 \x03(\tB\t\x8a\xb5\x18\x05\x18\xc8\x01 \x14\x12#\n\x11reference_set_ids\x18\t \x03(\tB\x08\x8a\xb5\x18\x04\x18\x64 \x14\x42\x0e\n\x0c_generationsB\x0c\n\n_qgt_countB\x0f\n\r_example_poolB\x0f\n\r_reply_tokens\"\xd5\x01\n\x05Study\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07persona\x18\x02 \x01(\t\x12\x0e\n\x06\x63ourse\x18\x03 \x01(\t\x12\x13\n\x0btrial_count\x18\x04 \x01(\x05\x12 \n\x04\x61rms\x18\x05 \x03(\x0b\x32\x12.quizwright.v1.Arm\x12*\n\tcontrasts\x18\x06 \x03(\x0b\x32\x17.quizwright.v1.Contrast\x12\r\n\x05taste\x18\x07 \x03(\t\x12+\n\tpromotion\x18\x08 \x01(\x0b\x32\x18.quizwright.v1.Promotion\"\xc3\x06\n\x03\x41rm\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\'\n\x07\x61\x64\x61pter\x18\x02 \x01(\x0b\x32\x16.quizwright.v1.Adapter\x12\x16\n\x0equestion_count\x18\x03 \x01(\x05\x12*\n\tcomposite\x18\x04 \x01(\x0b\x32\x17.quizwright.v1.Estimate\x12\x36\n\ndimensions\x18\x05 \x03(\x0b\x32\".quizwright.v1.Arm.DimensionsEntry\x12\x31\n\x10\x62readth_weighted\x18\x06 \x01(\x0b\x32\x17.quizwright.v1.Estimate\x12\'\n\x06liking\x18\x07 \x01(\x0b\x32\x17.quizwright.v1.Estimate\x12\x36\n\nrejections\x18\x08 \x03(\x0b\x32\".quizwright.v1.Arm.RejectionsEntry\x12(\n\x07unsound\x18\t \x01(\x0b\x32\x17.quizwright.v1.Estimate\x12\x36\n\ndeviations\x18\n \x03(\x0b\x32\".quizwright.v1.Arm.DeviationsEntry\x12\'\n\x06solved\x18\x0b \x01(\x0b\x32\x17.quizwright.v1.Estimate\x12.\n\x06\x66\x61ults\x18\x0c \x03(\x0b\x32\x1e.quizwright.v1.Arm.FaultsEntry\x12\x1a\n\rexample_score\x18\r \x01(\x01H\x00\x88\x01\x01\x12+\n\treference\x18\x0e \x01(\x0b\x32\x18.quizwright.v1.PromptSet\x1aJ\n\x0f\x44imensionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12&\n\x05value\x18\x02 \x01(\x0b\x32\x17.quizwright.v1.Estimate:\x02\x38\x01\x1a\x31\n\x0fRejectionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x05:\x02\x38\x01\x1a\x31\n\x0f\x44\x65viationsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a-\n\x0b\x46\x61ultsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x05:\x02\x38\x01\x42\x10\n\x0e_example_score\"q\n\x08\x45stimate\x12\x13\n\x0bsample_size\x18\x01 \x01(\x05\x12\x11\n\x04mean\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x03low\x18\x03 \x01(\x01H\x01\x88\x01\x01\x12\x11\n\x04high\x18\x04 \x01(\x01H\x02\x88\x01\x01\x42\x07\n\x05_meanB\x06\n\x04_lowB\x07\n\x05_high\"\xa9\x02\n\x08\x43ontrast\x12\x0b\n\x03\x61rm\x18\x01 \x01(\t\x12\x10\n\x08\x62\x61seline\x18\x02 \x01(\t\x12+\n\ndifference\x18\x03 \x01(\x0b\x32\x17.quizwright.v1.Estimate\x12\x1a\n\rrelative_gain\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12&\n\tcomposite\x18\x05 \x01(\x0b\x32\x13.quizwright.v1.Lead\x12-\n\x10\x62readth_weighted\x18\x06 \x01(\x0b\x32\x13.quizwright.v1.Lead\x12#\n\x06liking\x18\x07 \x01(\x0b\x32\x13.quizwright.v1.Lead\x12\'\n\x06solved\x18\x08 \x01(\x0b\x32\x17.quizwright.v1.EstimateB\x10\n\x0e_relative_gain\"\x83\x01\n\x04Lead\x12%\n\x04gain\x18\x01 \x01(\x0b\x32\x17.quizwright.v1.Estimate\x12%\n\x04wins\x18\x02 \x01(\x0b\x32\x17.quizwright.v1.Estimate\x12-\n\x0chead_to_head\x18\x03 \x01(\x0b\x32\x17.quizwright.v1.Estimate\"\x9e\x06\n\x05Trial\x12\x0e\n\x06number\x18\x01 \x01(\x05\x12#\n\x05\x62rief\x18\x02 \x01(\x0b\x32\x14.quizwright.v1.Brief\x12\x36\n\tquestions\x18\x03 \x03(\x0b\x32#.quizwright.v1.Trial.QuestionsEntry\x12\r\n\x05study\x18\x04 \x01(\t\x12\x32\n\x07likings\x18\x05 \x03(\x0b\x32!.quizwright.v1.Trial.LikingsEntry\x12\x38\n\nrejections\x18\x06 \x03(\x0b\x32$.quizwright.v1.Trial.RejectionsEntry\x12\x12\n\ngeneration\x18\x07 \x01(\x05\x12\x30\n\x06\x62riefs\x18\x08 \x03(\x0b\x32 .quizwright.v1.Trial.BriefsEntry\x12\x30\n\x06solved\x18\t \x03(\x0b\x32 .quizwright.v1.Trial.SolvedEntry\x12\x30\n\x06\x66\x61ults\x18\n \x03(\x0b\x32 .quizwright.v1.Trial.FaultsEntry\x1aI\n\x0eQuestionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12&\n\x05value\x18\x02 \x01(\x0b\x32\x17.quizwright.v1.Question:\x02\x38\x01\x1a.\n\x0cLikingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1aL\n\x0fRejectionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12(\n\x05value\x18\x02 \x01(\x0b\x32\x19.quizwright.v1.Rejections:\x02\x38\x01\x1a\x43\n\x0b\x42riefsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12#\n\x05value\x18\x02 \x01(\x0b\x32\x14.quizwright.v1.Brief:\x02\x38\x01\x1a-\n\x0bSolvedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x08:\x02\x38\x01\x1a\x44\n\x0b\x46\x61ultsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12$\n\x05value\x18\x02 \x01(\x0b\x32\x15.quizwright.v1.Faults:\x02\x38\x01\"\x17\n\x06\x46\x61ults\x12\r\n\x05kinds\x18\x01 \x03(\t\"\xb1\x02\n\tAgreement\x12\x0e\n\x06raters\x18\x01 \x03(\t\x12?\n\x0c\x61mong_raters\x18\x02 \x03(\x0b\x32).quizwright.v1.Agreement.AmongRatersEntry\x12;\n\nwith_judge\x18\x03 \x03(\x0b\x32\'.quizwright.v1.Agreement.WithJudgeEntry\x1aK\n\x10\x41mongRatersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12&\n\x05value\x18\x02 \x01(\x0b\x32\x17.quizwright.v1.Estimate:\x02\x38\x01\x1aI\n\x0eWithJudgeEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12&\n\x05value\x18\x02 \x01(\x0b\x32\x17.quizwright.v1.Estimate:\x02\x38\x01\"r\n\nRejections\x12\x35\n\x06\x63ounts\x18\x01 \x03(\x0b\x32%.quizwright.v1.Rejections.CountsEntry\x1a-\n\x0b\x43ountsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x05:\x02\x38\x01\"d\n\x07Written\x12*\n\tquestions\x18\x01 \x03(\x0b\x32\x17.quizwright.v1.Question\x12-\n\nrejections\x18\x02 \x01(\x0b\x32\x19.quizwright.v1.Rejections\"m\n\x17\x43reateEvaluationRequest\x12\x35\n\nevaluation\x18\x01 \x01(\x0b\x32\x19.quizwright.v1.EvaluationB\x06\x8a\xb5\x18\x02\x08\x01\x12\x1b\n\nrequest_id\x18\x02 \x01(\tB\x07\x8a\xb5\x18\x03\x18\xff\x01\"\"\n\x14GetEvaluationRequest\x12\n\n\x02id\x18\x01 \x01(\t\"k\n\x16ListEvaluationsRequest\x12 \n\tpage_size\x18\x01 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\x00\x00\x12\x1b\n\npage_token\x18\x02 \x01(\tB\x07\x8a\xb5\x18\x03\x18\xc8\x01\x12\x12\n\nprofile_id\x18\x03 \x01(\t\"b\n\x17ListEvaluationsResponse\x12.\n\x0b\x65valuations\x18\x01 \x03(\x0b\x32\x19.quizwright.v1.Evaluation\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"%\n\x17\x43\x61ncelEvaluationRequest\x12\n\n\x02id\x18\x01 \x01(\t\"B\n\x16WatchEvaluationRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x1c\n\x05\x61\x66ter\x18\x02 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\x00\x00\".\n\x15\x44ownloadReportRequest\x12\x15\n\revaluation_id\x18\x01 \x01(\t\"i\n\x11ListTrialsRequest\x12 \n\tpage_size\x18\x01 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\x00\x00\x12\x1b\n\npage_token\x18\x02 \x01(\tB\x07\x8a\xb5\x18\x03\x18\xc8\x01\x12\x15\n\revaluation_id\x18\x03 \x01(\t\"S\n\x12ListTrialsResponse\x12$\n\x06trials\x18\x01 \x03(\x0b\x32\x14.quizwright.v1.Trial\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t2\x8d\n\n\x0eMetricsService\x12U\n\x10\x43reateEvaluation\x12&.quizwright.v1.CreateEvaluationRequest\x1a\x19.quizwright.v1.Evaluation\x12O\n\rGetEvaluation\x12#.quizwright.v1.GetEvaluationRequest\x1a\x19.quizwright.v1.Evaluation\x12`\n\x0fListEvaluations\x12%.quizwright.v1.ListEvaluationsRequest\x1a&.quizwright.v1.ListEvaluationsResponse\x12U\n\x10\x43\x61ncelEvaluation\x12&.quizwright.v1.CancelEvaluationRequest\x1a\x19.quizwright.v1.Evaluation\x12S\n\x0fWatchEvaluation\x12%.quizwright.v1.WatchEvaluationRequest\x1a\x17.quizwright.v1.JobEvent0\x01\x12Q\n\nListTrials\x12 .quizwright.v1.ListTrialsRequest\x1a!.quizwright.v1.ListTrialsResponse\x12R\n\x0e\x44ownloadReport\x12$.quizwright.v1.DownloadReportRequest\x1a\x18.quizwright.v1.FilePiece0\x01\x12\\\n\x13\x44ownloadRatingSheet\x12).quizwright.v1.DownloadRatingSheetRequest\x1a\x18.quizwright.v1.FilePiece0\x01\x12\x46\n\nSetRatings\x12 .quizwright.v1.SetRatingsRequest\x1a\x16.quizwright.v1.Ratings\x12L\n\x0cGetAgreement\x12\".quizwright.v1.GetAgreementRequest\x1a\x18.quizwright.v1.Agreement\x12R\n\x0f\x43reatePromptSet\x12%.quizwright.v1.CreatePromptSetRequest\x1a\x18.quizwright.v1.PromptSet\x12L\n\x0cGetPromptSet\x12\".quizwright.v1.GetPromptSetRequest\x1a\x18.quizwright.v1.PromptSet\x12]\n\x0eListPromptSets\x12$.quizwright.v1.ListPromptSetsRequest\x1a%.quizwright.v1.ListPromptSetsResponse\x12W\n\x0cListProblems\x12\".quizwright.v1.ListProblemsRequest\x1a#.quizwright.v1.ListProblemsResponse\x12P\n\x0f\x44\x65letePromptSet\x12%.quizwright.v1.DeletePromptSetRequest\x1a\x16.google.protobuf.Emptyb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -70,20 +74,52 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_EVALUATION'].fields_by_name['judges']._serialized_options = b'\212\265\030\002\020\001'
   _globals['_EVALUATION'].fields_by_name['studies']._loaded_options = None
   _globals['_EVALUATION'].fields_by_name['studies']._serialized_options = b'\212\265\030\002\020\001'
+  _globals['_EVALUATION'].fields_by_name['prompt_set']._loaded_options = None
+  _globals['_EVALUATION'].fields_by_name['prompt_set']._serialized_options = b'\212\265\030\002\020\001'
   _globals['_EVALUATION'].fields_by_name['arms']._loaded_options = None
   _globals['_EVALUATION'].fields_by_name['arms']._serialized_options = b'\212\265\030\002\020\001'
   _globals['_EVALUATION'].fields_by_name['contrasts']._loaded_options = None
   _globals['_EVALUATION'].fields_by_name['contrasts']._serialized_options = b'\212\265\030\002\020\001'
+  _globals['_PROTOCOL'].fields_by_name['prompt_set_id']._loaded_options = None
+  _globals['_PROTOCOL'].fields_by_name['prompt_set_id']._serialized_options = b'\212\265\030\002\030d'
+  _globals['_PROTOCOL'].fields_by_name['generations']._loaded_options = None
+  _globals['_PROTOCOL'].fields_by_name['generations']._serialized_options = b'\212\265\030\022)\000\000\000\000\000\000\360?1\000\000\000\000\000\0004@'
+  _globals['_PROTOCOL'].fields_by_name['rubric']._loaded_options = None
+  _globals['_PROTOCOL'].fields_by_name['rubric']._serialized_options = b'\212\265\030\002\030d'
+  _globals['_PROTOCOL'].fields_by_name['qgt_count']._loaded_options = None
+  _globals['_PROTOCOL'].fields_by_name['qgt_count']._serialized_options = b'\212\265\030\022)\000\000\000\000\000\000\360?1\000\000\000\000\000\210\303@'
+  _globals['_PROTOCOL'].fields_by_name['example_pool']._loaded_options = None
+  _globals['_PROTOCOL'].fields_by_name['example_pool']._serialized_options = b'\212\265\030\022)\000\000\000\000\000\000$@1\000\000\000\000\000@\217@'
+  _globals['_PROTOCOL'].fields_by_name['reply_tokens']._loaded_options = None
+  _globals['_PROTOCOL'].fields_by_name['reply_tokens']._serialized_options = b'\212\265\030\022)\000\000\000\000\000\000`@1\000\000\000\000\000\000\360@'
+  _globals['_PROTOCOL'].fields_by_name['other_models']._loaded_options = None
+  _globals['_PROTOCOL'].fields_by_name['other_models']._serialized_options = b'\212\265\030\005\030\310\001 \024'
+  _globals['_PROTOCOL'].fields_by_name['reference_set_ids']._loaded_options = None
+  _globals['_PROTOCOL'].fields_by_name['reference_set_ids']._serialized_options = b'\212\265\030\004\030d \024'
   _globals['_ARM_DIMENSIONSENTRY']._loaded_options = None
   _globals['_ARM_DIMENSIONSENTRY']._serialized_options = b'8\001'
   _globals['_ARM_REJECTIONSENTRY']._loaded_options = None
   _globals['_ARM_REJECTIONSENTRY']._serialized_options = b'8\001'
+  _globals['_ARM_DEVIATIONSENTRY']._loaded_options = None
+  _globals['_ARM_DEVIATIONSENTRY']._serialized_options = b'8\001'
+  _globals['_ARM_FAULTSENTRY']._loaded_options = None
+  _globals['_ARM_FAULTSENTRY']._serialized_options = b'8\001'
   _globals['_TRIAL_QUESTIONSENTRY']._loaded_options = None
   _globals['_TRIAL_QUESTIONSENTRY']._serialized_options = b'8\001'
   _globals['_TRIAL_LIKINGSENTRY']._loaded_options = None
   _globals['_TRIAL_LIKINGSENTRY']._serialized_options = b'8\001'
   _globals['_TRIAL_REJECTIONSENTRY']._loaded_options = None
   _globals['_TRIAL_REJECTIONSENTRY']._serialized_options = b'8\001'
+  _globals['_TRIAL_BRIEFSENTRY']._loaded_options = None
+  _globals['_TRIAL_BRIEFSENTRY']._serialized_options = b'8\001'
+  _globals['_TRIAL_SOLVEDENTRY']._loaded_options = None
+  _globals['_TRIAL_SOLVEDENTRY']._serialized_options = b'8\001'
+  _globals['_TRIAL_FAULTSENTRY']._loaded_options = None
+  _globals['_TRIAL_FAULTSENTRY']._serialized_options = b'8\001'
+  _globals['_AGREEMENT_AMONGRATERSENTRY']._loaded_options = None
+  _globals['_AGREEMENT_AMONGRATERSENTRY']._serialized_options = b'8\001'
+  _globals['_AGREEMENT_WITHJUDGEENTRY']._loaded_options = None
+  _globals['_AGREEMENT_WITHJUDGEENTRY']._serialized_options = b'8\001'
   _globals['_REJECTIONS_COUNTSENTRY']._loaded_options = None
   _globals['_REJECTIONS_COUNTSENTRY']._serialized_options = b'8\001'
   _globals['_CREATEEVALUATIONREQUEST'].fields_by_name['evaluation']._loaded_options = None
@@ -100,56 +136,76 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LISTTRIALSREQUEST'].fields_by_name['page_size']._serialized_options = b'\212\265\030\t)\000\000\000\000\000\000\000\000'
   _globals['_LISTTRIALSREQUEST'].fields_by_name['page_token']._loaded_options = None
   _globals['_LISTTRIALSREQUEST'].fields_by_name['page_token']._serialized_options = b'\212\265\030\003\030\310\001'
-  _globals['_EVALUATION']._serialized_start=245
-  _globals['_EVALUATION']._serialized_end=1077
-  _globals['_EVALUATION_WEIGHTSENTRY']._serialized_start=1006
-  _globals['_EVALUATION_WEIGHTSENTRY']._serialized_end=1052
-  _globals['_STUDY']._serialized_start=1080
-  _globals['_STUDY']._serialized_end=1293
-  _globals['_ARM']._serialized_start=1296
-  _globals['_ARM']._serialized_end=1797
-  _globals['_ARM_DIMENSIONSENTRY']._serialized_start=1672
-  _globals['_ARM_DIMENSIONSENTRY']._serialized_end=1746
-  _globals['_ARM_REJECTIONSENTRY']._serialized_start=1748
-  _globals['_ARM_REJECTIONSENTRY']._serialized_end=1797
-  _globals['_ESTIMATE']._serialized_start=1799
-  _globals['_ESTIMATE']._serialized_end=1912
-  _globals['_CONTRAST']._serialized_start=1915
-  _globals['_CONTRAST']._serialized_end=2171
-  _globals['_LEAD']._serialized_start=2174
-  _globals['_LEAD']._serialized_end=2305
-  _globals['_TRIAL']._serialized_start=2308
-  _globals['_TRIAL']._serialized_end=2750
-  _globals['_TRIAL_QUESTIONSENTRY']._serialized_start=2551
-  _globals['_TRIAL_QUESTIONSENTRY']._serialized_end=2624
-  _globals['_TRIAL_LIKINGSENTRY']._serialized_start=2626
-  _globals['_TRIAL_LIKINGSENTRY']._serialized_end=2672
-  _globals['_TRIAL_REJECTIONSENTRY']._serialized_start=2674
-  _globals['_TRIAL_REJECTIONSENTRY']._serialized_end=2750
-  _globals['_REJECTIONS']._serialized_start=2752
-  _globals['_REJECTIONS']._serialized_end=2866
-  _globals['_REJECTIONS_COUNTSENTRY']._serialized_start=2821
-  _globals['_REJECTIONS_COUNTSENTRY']._serialized_end=2866
-  _globals['_WRITTEN']._serialized_start=2868
-  _globals['_WRITTEN']._serialized_end=2968
-  _globals['_CREATEEVALUATIONREQUEST']._serialized_start=2970
-  _globals['_CREATEEVALUATIONREQUEST']._serialized_end=3079
-  _globals['_GETEVALUATIONREQUEST']._serialized_start=3081
-  _globals['_GETEVALUATIONREQUEST']._serialized_end=3115
-  _globals['_LISTEVALUATIONSREQUEST']._serialized_start=3117
-  _globals['_LISTEVALUATIONSREQUEST']._serialized_end=3224
-  _globals['_LISTEVALUATIONSRESPONSE']._serialized_start=3226
-  _globals['_LISTEVALUATIONSRESPONSE']._serialized_end=3324
-  _globals['_CANCELEVALUATIONREQUEST']._serialized_start=3326
-  _globals['_CANCELEVALUATIONREQUEST']._serialized_end=3363
-  _globals['_WATCHEVALUATIONREQUEST']._serialized_start=3365
-  _globals['_WATCHEVALUATIONREQUEST']._serialized_end=3431
-  _globals['_DOWNLOADREPORTREQUEST']._serialized_start=3433
-  _globals['_DOWNLOADREPORTREQUEST']._serialized_end=3479
-  _globals['_LISTTRIALSREQUEST']._serialized_start=3481
-  _globals['_LISTTRIALSREQUEST']._serialized_end=3586
-  _globals['_LISTTRIALSRESPONSE']._serialized_start=3588
-  _globals['_LISTTRIALSRESPONSE']._serialized_end=3671
-  _globals['_METRICSSERVICE']._serialized_start=3674
-  _globals['_METRICSSERVICE']._serialized_end=4295
+  _globals['_EVALUATION']._serialized_start=362
+  _globals['_EVALUATION']._serialized_end=1291
+  _globals['_EVALUATION_WEIGHTSENTRY']._serialized_start=1220
+  _globals['_EVALUATION_WEIGHTSENTRY']._serialized_end=1266
+  _globals['_PROTOCOL']._serialized_start=1294
+  _globals['_PROTOCOL']._serialized_end=1732
+  _globals['_STUDY']._serialized_start=1735
+  _globals['_STUDY']._serialized_end=1948
+  _globals['_ARM']._serialized_start=1951
+  _globals['_ARM']._serialized_end=2786
+  _globals['_ARM_DIMENSIONSENTRY']._serialized_start=2545
+  _globals['_ARM_DIMENSIONSENTRY']._serialized_end=2619
+  _globals['_ARM_REJECTIONSENTRY']._serialized_start=2621
+  _globals['_ARM_REJECTIONSENTRY']._serialized_end=2670
+  _globals['_ARM_DEVIATIONSENTRY']._serialized_start=2672
+  _globals['_ARM_DEVIATIONSENTRY']._serialized_end=2721
+  _globals['_ARM_FAULTSENTRY']._serialized_start=2723
+  _globals['_ARM_FAULTSENTRY']._serialized_end=2768
+  _globals['_ESTIMATE']._serialized_start=2788
+  _globals['_ESTIMATE']._serialized_end=2901
+  _globals['_CONTRAST']._serialized_start=2904
+  _globals['_CONTRAST']._serialized_end=3201
+  _globals['_LEAD']._serialized_start=3204
+  _globals['_LEAD']._serialized_end=3335
+  _globals['_TRIAL']._serialized_start=3338
+  _globals['_TRIAL']._serialized_end=4136
+  _globals['_TRIAL_QUESTIONSENTRY']._serialized_start=3751
+  _globals['_TRIAL_QUESTIONSENTRY']._serialized_end=3824
+  _globals['_TRIAL_LIKINGSENTRY']._serialized_start=3826
+  _globals['_TRIAL_LIKINGSENTRY']._serialized_end=3872
+  _globals['_TRIAL_REJECTIONSENTRY']._serialized_start=3874
+  _globals['_TRIAL_REJECTIONSENTRY']._serialized_end=3950
+  _globals['_TRIAL_BRIEFSENTRY']._serialized_start=3952
+  _globals['_TRIAL_BRIEFSENTRY']._serialized_end=4019
+  _globals['_TRIAL_SOLVEDENTRY']._serialized_start=4021
+  _globals['_TRIAL_SOLVEDENTRY']._serialized_end=4066
+  _globals['_TRIAL_FAULTSENTRY']._serialized_start=4068
+  _globals['_TRIAL_FAULTSENTRY']._serialized_end=4136
+  _globals['_FAULTS']._serialized_start=4138
+  _globals['_FAULTS']._serialized_end=4161
+  _globals['_AGREEMENT']._serialized_start=4164
+  _globals['_AGREEMENT']._serialized_end=4469
+  _globals['_AGREEMENT_AMONGRATERSENTRY']._serialized_start=4319
+  _globals['_AGREEMENT_AMONGRATERSENTRY']._serialized_end=4394
+  _globals['_AGREEMENT_WITHJUDGEENTRY']._serialized_start=4396
+  _globals['_AGREEMENT_WITHJUDGEENTRY']._serialized_end=4469
+  _globals['_REJECTIONS']._serialized_start=4471
+  _globals['_REJECTIONS']._serialized_end=4585
+  _globals['_REJECTIONS_COUNTSENTRY']._serialized_start=4540
+  _globals['_REJECTIONS_COUNTSENTRY']._serialized_end=4585
+  _globals['_WRITTEN']._serialized_start=4587
+  _globals['_WRITTEN']._serialized_end=4687
+  _globals['_CREATEEVALUATIONREQUEST']._serialized_start=4689
+  _globals['_CREATEEVALUATIONREQUEST']._serialized_end=4798
+  _globals['_GETEVALUATIONREQUEST']._serialized_start=4800
+  _globals['_GETEVALUATIONREQUEST']._serialized_end=4834
+  _globals['_LISTEVALUATIONSREQUEST']._serialized_start=4836
+  _globals['_LISTEVALUATIONSREQUEST']._serialized_end=4943
+  _globals['_LISTEVALUATIONSRESPONSE']._serialized_start=4945
+  _globals['_LISTEVALUATIONSRESPONSE']._serialized_end=5043
+  _globals['_CANCELEVALUATIONREQUEST']._serialized_start=5045
+  _globals['_CANCELEVALUATIONREQUEST']._serialized_end=5082
+  _globals['_WATCHEVALUATIONREQUEST']._serialized_start=5084
+  _globals['_WATCHEVALUATIONREQUEST']._serialized_end=5150
+  _globals['_DOWNLOADREPORTREQUEST']._serialized_start=5152
+  _globals['_DOWNLOADREPORTREQUEST']._serialized_end=5198
+  _globals['_LISTTRIALSREQUEST']._serialized_start=5200
+  _globals['_LISTTRIALSREQUEST']._serialized_end=5305
+  _globals['_LISTTRIALSRESPONSE']._serialized_start=5307
+  _globals['_LISTTRIALSRESPONSE']._serialized_end=5390
+  _globals['_METRICSSERVICE']._serialized_start=5393
+  _globals['_METRICSSERVICE']._serialized_end=6686
 # @@protoc_insertion_point(module_scope)

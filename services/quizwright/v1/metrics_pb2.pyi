@@ -10,8 +10,10 @@ from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from quizwright.v1 import job_pb2 as _job_pb2
 from quizwright.v1 import model_pb2 as _model_pb2
+from quizwright.v1 import prompt_set_pb2 as _prompt_set_pb2
 from quizwright.v1 import question_pb2 as _question_pb2
 from quizwright.v1 import training_pb2 as _training_pb2
+from quizwright.v1 import tuning_pb2 as _tuning_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -66,9 +68,11 @@ class Evaluation(_message.Message):
     ONLY_STUDIES_FIELD_NUMBER: _builtins.int
     ONLY_ARMS_FIELD_NUMBER: _builtins.int
     RULES_ONLY_FIELD_NUMBER: _builtins.int
+    PROTOCOL_FIELD_NUMBER: _builtins.int
     MODEL_FIELD_NUMBER: _builtins.int
     JUDGES_FIELD_NUMBER: _builtins.int
     STUDIES_FIELD_NUMBER: _builtins.int
+    PROMPT_SET_FIELD_NUMBER: _builtins.int
     ARMS_FIELD_NUMBER: _builtins.int
     CONTRASTS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
@@ -77,11 +81,11 @@ class Evaluation(_message.Message):
     """Why the job failed, or last went back to the queue."""
     profile_id: _builtins.str
     trial_count: _builtins.int
-    """For each study. If left out, what the preset says, or 20."""
+    """For each study, or under a protocol the number of prompts. If left out, what the preset says, or 20."""
     seed: _builtins.int
     """Random if left out."""
     preset: _builtins.str
-    """An experiment with personas in the teacher's place, such as "alignment" or "personalisation"."""
+    """An experiment, such as "alignment", "personalisation" or "cpqg"."""
     rules_only: _builtins.bool
     """No model checks the keys in a trial, which is several times as quick."""
     model: _builtins.str
@@ -109,12 +113,20 @@ class Evaluation(_message.Message):
         """Only these of the preset's arms."""
 
     @_builtins.property
+    def protocol(self) -> Global___Protocol:
+        """For the presets "cpqg", "few-shot", "robustness" and "models"."""
+
+    @_builtins.property
     def judges(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The models that judge."""
 
     @_builtins.property
     def studies(self) -> _containers.RepeatedCompositeFieldContainer[Global___Study]:
-        """Empty for a profile's evaluation."""
+        """Empty for a profile's evaluation, and under a protocol."""
+
+    @_builtins.property
+    def prompt_set(self) -> _prompt_set_pb2.PromptSet:
+        """What a protocol's prompts came from, once the job has begun."""
 
     @_builtins.property
     def arms(self) -> _containers.RepeatedCompositeFieldContainer[Global___Arm]:
@@ -142,15 +154,17 @@ class Evaluation(_message.Message):
         only_studies: _abc.Iterable[_builtins.str] | None = ...,
         only_arms: _abc.Iterable[_builtins.str] | None = ...,
         rules_only: _builtins.bool = ...,
+        protocol: Global___Protocol | None = ...,
         model: _builtins.str = ...,
         judges: _abc.Iterable[_builtins.str] | None = ...,
         studies: _abc.Iterable[Global___Study] | None = ...,
+        prompt_set: _prompt_set_pb2.PromptSet | None = ...,
         arms: _abc.Iterable[Global___Arm] | None = ...,
         contrasts: _abc.Iterable[Global___Contrast] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "_trial_count", b"_trial_count", "create_time", b"create_time", "end_time", b"end_time", "progress", b"progress", "seed", b"seed", "trial_count", b"trial_count"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "_trial_count", b"_trial_count", "create_time", b"create_time", "end_time", b"end_time", "progress", b"progress", "prompt_set", b"prompt_set", "protocol", b"protocol", "seed", b"seed", "trial_count", b"trial_count"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "_trial_count", b"_trial_count", "arms", b"arms", "contrasts", b"contrasts", "create_time", b"create_time", "end_time", b"end_time", "error", b"error", "id", b"id", "judges", b"judges", "model", b"model", "only_arms", b"only_arms", "only_studies", b"only_studies", "preset", b"preset", "profile_id", b"profile_id", "progress", b"progress", "rules_only", b"rules_only", "seed", b"seed", "state", b"state", "studies", b"studies", "topics", b"topics", "trial_count", b"trial_count", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "_trial_count", b"_trial_count", "arms", b"arms", "contrasts", b"contrasts", "create_time", b"create_time", "end_time", b"end_time", "error", b"error", "id", b"id", "judges", b"judges", "model", b"model", "only_arms", b"only_arms", "only_studies", b"only_studies", "preset", b"preset", "profile_id", b"profile_id", "progress", b"progress", "prompt_set", b"prompt_set", "protocol", b"protocol", "rules_only", b"rules_only", "seed", b"seed", "state", b"state", "studies", b"studies", "topics", b"topics", "trial_count", b"trial_count", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
     _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
@@ -162,6 +176,80 @@ class Evaluation(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__trial_count) -> _WhichOneofReturnType__trial_count | None: ...
 
 Global___Evaluation: _TypeAlias = Evaluation  # noqa: Y015
+
+@_typing.final
+class Protocol(_message.Message):
+    """How the CPQG paper's experiments are run. Each setting has a default, which the reply shows."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PROMPT_SET_ID_FIELD_NUMBER: _builtins.int
+    GENERATIONS_FIELD_NUMBER: _builtins.int
+    RUBRIC_FIELD_NUMBER: _builtins.int
+    TUNING_FIELD_NUMBER: _builtins.int
+    QGT_COUNT_FIELD_NUMBER: _builtins.int
+    EXAMPLE_POOL_FIELD_NUMBER: _builtins.int
+    REPLY_TOKENS_FIELD_NUMBER: _builtins.int
+    OTHER_MODELS_FIELD_NUMBER: _builtins.int
+    REFERENCE_SET_IDS_FIELD_NUMBER: _builtins.int
+    prompt_set_id: _builtins.str
+    """Left out, the starter library's calculations, which a model wrote, and which are too few to measure with."""
+    generations: _builtins.int
+    """How many times each arm writes for each prompt."""
+    rubric: _builtins.str
+    qgt_count: _builtins.int
+    """The most problems that are given prompts for the arm "qgt" to learn from."""
+    example_pool: _builtins.int
+    """How many questions are written and scored, to pick few-shot examples from."""
+    reply_tokens: _builtins.int
+    """The most tokens for a reply, thinking included."""
+    @_builtins.property
+    def tuning(self) -> _tuning_pb2.Tuning:
+        """For the tuned arms, which set its rounds."""
+
+    @_builtins.property
+    def other_models(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Models in the server's QUIZWRIGHT_GENERATORS. Each is one more arm, which writes as "base" does."""
+
+    @_builtins.property
+    def reference_set_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """More prompt sets, whose problems are scored as they are. Each is one more arm."""
+
+    def __init__(
+        self,
+        *,
+        prompt_set_id: _builtins.str = ...,
+        generations: _builtins.int | None = ...,
+        rubric: _builtins.str = ...,
+        tuning: _tuning_pb2.Tuning | None = ...,
+        qgt_count: _builtins.int | None = ...,
+        example_pool: _builtins.int | None = ...,
+        reply_tokens: _builtins.int | None = ...,
+        other_models: _abc.Iterable[_builtins.str] | None = ...,
+        reference_set_ids: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_example_pool", b"_example_pool", "_generations", b"_generations", "_qgt_count", b"_qgt_count", "_reply_tokens", b"_reply_tokens", "example_pool", b"example_pool", "generations", b"generations", "qgt_count", b"qgt_count", "reply_tokens", b"reply_tokens", "tuning", b"tuning"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_example_pool", b"_example_pool", "_generations", b"_generations", "_qgt_count", b"_qgt_count", "_reply_tokens", b"_reply_tokens", "example_pool", b"example_pool", "generations", b"generations", "other_models", b"other_models", "prompt_set_id", b"prompt_set_id", "qgt_count", b"qgt_count", "reference_set_ids", b"reference_set_ids", "reply_tokens", b"reply_tokens", "rubric", b"rubric", "tuning", b"tuning"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__example_pool: _TypeAlias = _typing.Literal["example_pool"]  # noqa: Y015
+    _WhichOneofArgType__example_pool: _TypeAlias = _typing.Literal["_example_pool", b"_example_pool"]  # noqa: Y015
+    _WhichOneofReturnType__generations: _TypeAlias = _typing.Literal["generations"]  # noqa: Y015
+    _WhichOneofArgType__generations: _TypeAlias = _typing.Literal["_generations", b"_generations"]  # noqa: Y015
+    _WhichOneofReturnType__qgt_count: _TypeAlias = _typing.Literal["qgt_count"]  # noqa: Y015
+    _WhichOneofArgType__qgt_count: _TypeAlias = _typing.Literal["_qgt_count", b"_qgt_count"]  # noqa: Y015
+    _WhichOneofReturnType__reply_tokens: _TypeAlias = _typing.Literal["reply_tokens"]  # noqa: Y015
+    _WhichOneofArgType__reply_tokens: _TypeAlias = _typing.Literal["_reply_tokens", b"_reply_tokens"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__example_pool) -> _WhichOneofReturnType__example_pool | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__generations) -> _WhichOneofReturnType__generations | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__qgt_count) -> _WhichOneofReturnType__qgt_count | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__reply_tokens) -> _WhichOneofReturnType__reply_tokens | None: ...
+
+Global___Protocol: _TypeAlias = Protocol  # noqa: Y015
 
 @_typing.final
 class Study(_message.Message):
@@ -260,6 +348,46 @@ class Arm(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class DeviationsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class FaultsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.int
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     NAME_FIELD_NUMBER: _builtins.int
     ADAPTER_FIELD_NUMBER: _builtins.int
     QUESTION_COUNT_FIELD_NUMBER: _builtins.int
@@ -269,9 +397,16 @@ class Arm(_message.Message):
     LIKING_FIELD_NUMBER: _builtins.int
     REJECTIONS_FIELD_NUMBER: _builtins.int
     UNSOUND_FIELD_NUMBER: _builtins.int
+    DEVIATIONS_FIELD_NUMBER: _builtins.int
+    SOLVED_FIELD_NUMBER: _builtins.int
+    FAULTS_FIELD_NUMBER: _builtins.int
+    EXAMPLE_SCORE_FIELD_NUMBER: _builtins.int
+    REFERENCE_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     question_count: _builtins.int
     """In how many trials it wrote a usable question."""
+    example_score: _builtins.float
+    """The mean score of its few-shot examples."""
     @_builtins.property
     def adapter(self) -> _model_pb2.Adapter:
         """Absent for the base model."""
@@ -296,6 +431,22 @@ class Arm(_message.Message):
     def unsound(self) -> Global___Estimate:
         """Of its drafts that reached the rules or the judge, the share that failed."""
 
+    @_builtins.property
+    def deviations(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
+        """By dimension: the standard deviation of the means of a protocol's generations."""
+
+    @_builtins.property
+    def solved(self) -> Global___Estimate:
+        """The share of the test problems that its model answers exactly right. No judge has a part in this."""
+
+    @_builtins.property
+    def faults(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
+        """How many of its questions had each kind of fault."""
+
+    @_builtins.property
+    def reference(self) -> _prompt_set_pb2.PromptSet:
+        """The prompt set whose problems it consists of, if it does not write."""
+
     def __init__(
         self,
         *,
@@ -308,12 +459,19 @@ class Arm(_message.Message):
         liking: Global___Estimate | None = ...,
         rejections: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
         unsound: Global___Estimate | None = ...,
+        deviations: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
+        solved: Global___Estimate | None = ...,
+        faults: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+        example_score: _builtins.float | None = ...,
+        reference: _prompt_set_pb2.PromptSet | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["adapter", b"adapter", "breadth_weighted", b"breadth_weighted", "composite", b"composite", "liking", b"liking", "unsound", b"unsound"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_example_score", b"_example_score", "adapter", b"adapter", "breadth_weighted", b"breadth_weighted", "composite", b"composite", "example_score", b"example_score", "liking", b"liking", "reference", b"reference", "solved", b"solved", "unsound", b"unsound"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["adapter", b"adapter", "breadth_weighted", b"breadth_weighted", "composite", b"composite", "dimensions", b"dimensions", "liking", b"liking", "name", b"name", "question_count", b"question_count", "rejections", b"rejections", "unsound", b"unsound"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_example_score", b"_example_score", "adapter", b"adapter", "breadth_weighted", b"breadth_weighted", "composite", b"composite", "deviations", b"deviations", "dimensions", b"dimensions", "example_score", b"example_score", "faults", b"faults", "liking", b"liking", "name", b"name", "question_count", b"question_count", "reference", b"reference", "rejections", b"rejections", "solved", b"solved", "unsound", b"unsound"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__example_score: _TypeAlias = _typing.Literal["example_score"]  # noqa: Y015
+    _WhichOneofArgType__example_score: _TypeAlias = _typing.Literal["_example_score", b"_example_score"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__example_score) -> _WhichOneofReturnType__example_score | None: ...
 
 Global___Arm: _TypeAlias = Arm  # noqa: Y015
 
@@ -373,6 +531,7 @@ class Contrast(_message.Message):
     COMPOSITE_FIELD_NUMBER: _builtins.int
     BREADTH_WEIGHTED_FIELD_NUMBER: _builtins.int
     LIKING_FIELD_NUMBER: _builtins.int
+    SOLVED_FIELD_NUMBER: _builtins.int
     arm: _builtins.str
     baseline: _builtins.str
     relative_gain: _builtins.float
@@ -387,6 +546,10 @@ class Contrast(_message.Message):
     def breadth_weighted(self) -> Global___Lead: ...
     @_builtins.property
     def liking(self) -> Global___Lead: ...
+    @_builtins.property
+    def solved(self) -> Global___Estimate:
+        """The difference in the share of problems solved."""
+
     def __init__(
         self,
         *,
@@ -397,10 +560,11 @@ class Contrast(_message.Message):
         composite: Global___Lead | None = ...,
         breadth_weighted: Global___Lead | None = ...,
         liking: Global___Lead | None = ...,
+        solved: Global___Estimate | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_relative_gain", b"_relative_gain", "breadth_weighted", b"breadth_weighted", "composite", b"composite", "difference", b"difference", "liking", b"liking", "relative_gain", b"relative_gain"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_relative_gain", b"_relative_gain", "breadth_weighted", b"breadth_weighted", "composite", b"composite", "difference", b"difference", "liking", b"liking", "relative_gain", b"relative_gain", "solved", b"solved"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_relative_gain", b"_relative_gain", "arm", b"arm", "baseline", b"baseline", "breadth_weighted", b"breadth_weighted", "composite", b"composite", "difference", b"difference", "liking", b"liking", "relative_gain", b"relative_gain"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_relative_gain", b"_relative_gain", "arm", b"arm", "baseline", b"baseline", "breadth_weighted", b"breadth_weighted", "composite", b"composite", "difference", b"difference", "liking", b"liking", "relative_gain", b"relative_gain", "solved", b"solved"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__relative_gain: _TypeAlias = _typing.Literal["relative_gain"]  # noqa: Y015
     _WhichOneofArgType__relative_gain: _TypeAlias = _typing.Literal["_relative_gain", b"_relative_gain"]  # noqa: Y015
@@ -510,16 +674,84 @@ class Trial(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class BriefsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> _question_pb2.Brief: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _question_pb2.Brief | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class SolvedEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.bool
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.bool = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class FaultsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> Global___Faults: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: Global___Faults | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     NUMBER_FIELD_NUMBER: _builtins.int
     BRIEF_FIELD_NUMBER: _builtins.int
     QUESTIONS_FIELD_NUMBER: _builtins.int
     STUDY_FIELD_NUMBER: _builtins.int
     LIKINGS_FIELD_NUMBER: _builtins.int
     REJECTIONS_FIELD_NUMBER: _builtins.int
+    GENERATION_FIELD_NUMBER: _builtins.int
+    BRIEFS_FIELD_NUMBER: _builtins.int
+    SOLVED_FIELD_NUMBER: _builtins.int
+    FAULTS_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     """Counts from 1."""
     study: _builtins.str
     """Empty in a profile's evaluation."""
+    generation: _builtins.int
+    """Under a protocol, which of its prompt's trials this is, from 1."""
     @_builtins.property
     def brief(self) -> _question_pb2.Brief: ...
     @_builtins.property
@@ -534,6 +766,18 @@ class Trial(_message.Message):
     def rejections(self) -> _containers.MessageMap[_builtins.str, Global___Rejections]:
         """By arm: the drafts that were rejected on the way. The first trial of a set has those of the whole set."""
 
+    @_builtins.property
+    def briefs(self) -> _containers.MessageMap[_builtins.str, _question_pb2.Brief]:
+        """By arm, if it is not the trial's own: the brief that its question was scored against."""
+
+    @_builtins.property
+    def solved(self) -> _containers.ScalarMap[_builtins.str, _builtins.bool]:
+        """By arm, in the first generation: whether its model solved the problem that the prompt was made from."""
+
+    @_builtins.property
+    def faults(self) -> _containers.MessageMap[_builtins.str, Global___Faults]:
+        """By arm."""
+
     def __init__(
         self,
         *,
@@ -543,14 +787,118 @@ class Trial(_message.Message):
         study: _builtins.str = ...,
         likings: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
         rejections: _abc.Mapping[_builtins.str, Global___Rejections] | None = ...,
+        generation: _builtins.int = ...,
+        briefs: _abc.Mapping[_builtins.str, _question_pb2.Brief] | None = ...,
+        solved: _abc.Mapping[_builtins.str, _builtins.bool] | None = ...,
+        faults: _abc.Mapping[_builtins.str, Global___Faults] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "likings", b"likings", "number", b"number", "questions", b"questions", "rejections", b"rejections", "study", b"study"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "briefs", b"briefs", "faults", b"faults", "generation", b"generation", "likings", b"likings", "number", b"number", "questions", b"questions", "rejections", b"rejections", "solved", b"solved", "study", b"study"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Trial: _TypeAlias = Trial  # noqa: Y015
+
+@_typing.final
+class Faults(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KINDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def kinds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """At most one for each of solvability, explanation and answer, such as "explanation_skipped_step"."""
+
+    def __init__(
+        self,
+        *,
+        kinds: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["kinds", b"kinds"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Faults: _TypeAlias = Faults  # noqa: Y015
+
+@_typing.final
+class Agreement(_message.Message):
+    """Cohen's kappa, by dimension, with 95% intervals from a bootstrap over questions.
+    Where everyone gave the same score to every question it is undefined, and has no mean.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class AmongRatersEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> Global___Estimate: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: Global___Estimate | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class WithJudgeEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> Global___Estimate: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: Global___Estimate | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    RATERS_FIELD_NUMBER: _builtins.int
+    AMONG_RATERS_FIELD_NUMBER: _builtins.int
+    WITH_JUDGE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def raters(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def among_raters(self) -> _containers.MessageMap[_builtins.str, Global___Estimate]:
+        """The mean over pairs of raters."""
+
+    @_builtins.property
+    def with_judge(self) -> _containers.MessageMap[_builtins.str, Global___Estimate]:
+        """The mean over raters. The judge's score is taken to be the nearest on the scale."""
+
+    def __init__(
+        self,
+        *,
+        raters: _abc.Iterable[_builtins.str] | None = ...,
+        among_raters: _abc.Mapping[_builtins.str, Global___Estimate] | None = ...,
+        with_judge: _abc.Mapping[_builtins.str, Global___Estimate] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["among_raters", b"among_raters", "raters", b"raters", "with_judge", b"with_judge"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Agreement: _TypeAlias = Agreement  # noqa: Y015
 
 @_typing.final
 class Rejections(_message.Message):

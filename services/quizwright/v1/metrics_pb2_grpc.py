@@ -3,9 +3,12 @@
 import grpc
 import warnings
 
+from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
 from quizwright.v1 import file_pb2 as quizwright_dot_v1_dot_file__pb2
 from quizwright.v1 import job_pb2 as quizwright_dot_v1_dot_job__pb2
 from quizwright.v1 import metrics_pb2 as quizwright_dot_v1_dot_metrics__pb2
+from quizwright.v1 import prompt_set_pb2 as quizwright_dot_v1_dot_prompt__set__pb2
+from quizwright.v1 import rating_pb2 as quizwright_dot_v1_dot_rating__pb2
 
 GRPC_GENERATED_VERSION = '1.86.1'
 GRPC_VERSION = grpc.__version__
@@ -72,6 +75,46 @@ class MetricsServiceStub:
                 request_serializer=quizwright_dot_v1_dot_metrics__pb2.DownloadReportRequest.SerializeToString,
                 response_deserializer=quizwright_dot_v1_dot_file__pb2.FilePiece.FromString,
                 _registered_method=True)
+        self.DownloadRatingSheet = channel.unary_stream(
+                '/quizwright.v1.MetricsService/DownloadRatingSheet',
+                request_serializer=quizwright_dot_v1_dot_rating__pb2.DownloadRatingSheetRequest.SerializeToString,
+                response_deserializer=quizwright_dot_v1_dot_file__pb2.FilePiece.FromString,
+                _registered_method=True)
+        self.SetRatings = channel.unary_unary(
+                '/quizwright.v1.MetricsService/SetRatings',
+                request_serializer=quizwright_dot_v1_dot_rating__pb2.SetRatingsRequest.SerializeToString,
+                response_deserializer=quizwright_dot_v1_dot_rating__pb2.Ratings.FromString,
+                _registered_method=True)
+        self.GetAgreement = channel.unary_unary(
+                '/quizwright.v1.MetricsService/GetAgreement',
+                request_serializer=quizwright_dot_v1_dot_rating__pb2.GetAgreementRequest.SerializeToString,
+                response_deserializer=quizwright_dot_v1_dot_metrics__pb2.Agreement.FromString,
+                _registered_method=True)
+        self.CreatePromptSet = channel.unary_unary(
+                '/quizwright.v1.MetricsService/CreatePromptSet',
+                request_serializer=quizwright_dot_v1_dot_prompt__set__pb2.CreatePromptSetRequest.SerializeToString,
+                response_deserializer=quizwright_dot_v1_dot_prompt__set__pb2.PromptSet.FromString,
+                _registered_method=True)
+        self.GetPromptSet = channel.unary_unary(
+                '/quizwright.v1.MetricsService/GetPromptSet',
+                request_serializer=quizwright_dot_v1_dot_prompt__set__pb2.GetPromptSetRequest.SerializeToString,
+                response_deserializer=quizwright_dot_v1_dot_prompt__set__pb2.PromptSet.FromString,
+                _registered_method=True)
+        self.ListPromptSets = channel.unary_unary(
+                '/quizwright.v1.MetricsService/ListPromptSets',
+                request_serializer=quizwright_dot_v1_dot_prompt__set__pb2.ListPromptSetsRequest.SerializeToString,
+                response_deserializer=quizwright_dot_v1_dot_prompt__set__pb2.ListPromptSetsResponse.FromString,
+                _registered_method=True)
+        self.ListProblems = channel.unary_unary(
+                '/quizwright.v1.MetricsService/ListProblems',
+                request_serializer=quizwright_dot_v1_dot_prompt__set__pb2.ListProblemsRequest.SerializeToString,
+                response_deserializer=quizwright_dot_v1_dot_prompt__set__pb2.ListProblemsResponse.FromString,
+                _registered_method=True)
+        self.DeletePromptSet = channel.unary_unary(
+                '/quizwright.v1.MetricsService/DeletePromptSet',
+                request_serializer=quizwright_dot_v1_dot_prompt__set__pb2.DeletePromptSetRequest.SerializeToString,
+                response_deserializer=google_dot_protobuf_dot_empty__pb2.Empty.FromString,
+                _registered_method=True)
 
 
 class MetricsServiceServicer:
@@ -127,6 +170,62 @@ class MetricsServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def DownloadRatingSheet(self, request, context):
+        """Downloads a sample of an evaluation's scored questions as CSV, with no arms or scores, for people to rate.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SetRatings(self, request, context):
+        """Stores one person's rating sheet.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetAgreement(self, request, context):
+        """Says how well an evaluation's raters agree with each other, and with the judge.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CreatePromptSet(self, request, context):
+        """Stores problems to make prompts from. The same problems, subject and seed give the set that is already there.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetPromptSet(self, request, context):
+        """Gets a prompt set.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListPromptSets(self, request, context):
+        """Lists prompt sets, newest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListProblems(self, request, context):
+        """Lists a prompt set's problems in its order, with the prompts that they have so far.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeletePromptSet(self, request, context):
+        """Deletes a prompt set. Evaluations keep their trials.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_MetricsServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -164,6 +263,46 @@ def add_MetricsServiceServicer_to_server(servicer, server):
                     servicer.DownloadReport,
                     request_deserializer=quizwright_dot_v1_dot_metrics__pb2.DownloadReportRequest.FromString,
                     response_serializer=quizwright_dot_v1_dot_file__pb2.FilePiece.SerializeToString,
+            ),
+            'DownloadRatingSheet': grpc.unary_stream_rpc_method_handler(
+                    servicer.DownloadRatingSheet,
+                    request_deserializer=quizwright_dot_v1_dot_rating__pb2.DownloadRatingSheetRequest.FromString,
+                    response_serializer=quizwright_dot_v1_dot_file__pb2.FilePiece.SerializeToString,
+            ),
+            'SetRatings': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetRatings,
+                    request_deserializer=quizwright_dot_v1_dot_rating__pb2.SetRatingsRequest.FromString,
+                    response_serializer=quizwright_dot_v1_dot_rating__pb2.Ratings.SerializeToString,
+            ),
+            'GetAgreement': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetAgreement,
+                    request_deserializer=quizwright_dot_v1_dot_rating__pb2.GetAgreementRequest.FromString,
+                    response_serializer=quizwright_dot_v1_dot_metrics__pb2.Agreement.SerializeToString,
+            ),
+            'CreatePromptSet': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreatePromptSet,
+                    request_deserializer=quizwright_dot_v1_dot_prompt__set__pb2.CreatePromptSetRequest.FromString,
+                    response_serializer=quizwright_dot_v1_dot_prompt__set__pb2.PromptSet.SerializeToString,
+            ),
+            'GetPromptSet': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetPromptSet,
+                    request_deserializer=quizwright_dot_v1_dot_prompt__set__pb2.GetPromptSetRequest.FromString,
+                    response_serializer=quizwright_dot_v1_dot_prompt__set__pb2.PromptSet.SerializeToString,
+            ),
+            'ListPromptSets': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListPromptSets,
+                    request_deserializer=quizwright_dot_v1_dot_prompt__set__pb2.ListPromptSetsRequest.FromString,
+                    response_serializer=quizwright_dot_v1_dot_prompt__set__pb2.ListPromptSetsResponse.SerializeToString,
+            ),
+            'ListProblems': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListProblems,
+                    request_deserializer=quizwright_dot_v1_dot_prompt__set__pb2.ListProblemsRequest.FromString,
+                    response_serializer=quizwright_dot_v1_dot_prompt__set__pb2.ListProblemsResponse.SerializeToString,
+            ),
+            'DeletePromptSet': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeletePromptSet,
+                    request_deserializer=quizwright_dot_v1_dot_prompt__set__pb2.DeletePromptSetRequest.FromString,
+                    response_serializer=google_dot_protobuf_dot_empty__pb2.Empty.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -356,6 +495,222 @@ class MetricsService:
             '/quizwright.v1.MetricsService/DownloadReport',
             quizwright_dot_v1_dot_metrics__pb2.DownloadReportRequest.SerializeToString,
             quizwright_dot_v1_dot_file__pb2.FilePiece.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DownloadRatingSheet(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/quizwright.v1.MetricsService/DownloadRatingSheet',
+            quizwright_dot_v1_dot_rating__pb2.DownloadRatingSheetRequest.SerializeToString,
+            quizwright_dot_v1_dot_file__pb2.FilePiece.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SetRatings(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quizwright.v1.MetricsService/SetRatings',
+            quizwright_dot_v1_dot_rating__pb2.SetRatingsRequest.SerializeToString,
+            quizwright_dot_v1_dot_rating__pb2.Ratings.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetAgreement(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quizwright.v1.MetricsService/GetAgreement',
+            quizwright_dot_v1_dot_rating__pb2.GetAgreementRequest.SerializeToString,
+            quizwright_dot_v1_dot_metrics__pb2.Agreement.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CreatePromptSet(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quizwright.v1.MetricsService/CreatePromptSet',
+            quizwright_dot_v1_dot_prompt__set__pb2.CreatePromptSetRequest.SerializeToString,
+            quizwright_dot_v1_dot_prompt__set__pb2.PromptSet.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetPromptSet(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quizwright.v1.MetricsService/GetPromptSet',
+            quizwright_dot_v1_dot_prompt__set__pb2.GetPromptSetRequest.SerializeToString,
+            quizwright_dot_v1_dot_prompt__set__pb2.PromptSet.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListPromptSets(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quizwright.v1.MetricsService/ListPromptSets',
+            quizwright_dot_v1_dot_prompt__set__pb2.ListPromptSetsRequest.SerializeToString,
+            quizwright_dot_v1_dot_prompt__set__pb2.ListPromptSetsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListProblems(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quizwright.v1.MetricsService/ListProblems',
+            quizwright_dot_v1_dot_prompt__set__pb2.ListProblemsRequest.SerializeToString,
+            quizwright_dot_v1_dot_prompt__set__pb2.ListProblemsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeletePromptSet(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quizwright.v1.MetricsService/DeletePromptSet',
+            quizwright_dot_v1_dot_prompt__set__pb2.DeletePromptSetRequest.SerializeToString,
+            google_dot_protobuf_dot_empty__pb2.Empty.FromString,
             options,
             channel_credentials,
             insecure,

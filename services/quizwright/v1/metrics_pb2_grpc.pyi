@@ -4,10 +4,13 @@ isort:skip_file
 """
 
 from collections import abc as _abc
+from google.protobuf import empty_pb2 as _empty_pb2
 from grpc import aio as _aio
 from quizwright.v1 import file_pb2 as _file_pb2
 from quizwright.v1 import job_pb2 as _job_pb2
 from quizwright.v1 import metrics_pb2 as _metrics_pb2
+from quizwright.v1 import prompt_set_pb2 as _prompt_set_pb2
+from quizwright.v1 import rating_pb2 as _rating_pb2
 import abc as _abc_1
 
 
@@ -32,6 +35,22 @@ class MetricsServiceStub:
     """Lists an evaluation's finished trials, newest first."""
     DownloadReport: _aio.UnaryStreamMultiCallable[_metrics_pb2.DownloadReportRequest, _file_pb2.FilePiece]
     """Downloads the report of an evaluation that has succeeded, as one HTML file."""
+    DownloadRatingSheet: _aio.UnaryStreamMultiCallable[_rating_pb2.DownloadRatingSheetRequest, _file_pb2.FilePiece]
+    """Downloads a sample of an evaluation's scored questions as CSV, with no arms or scores, for people to rate."""
+    SetRatings: _aio.UnaryUnaryMultiCallable[_rating_pb2.SetRatingsRequest, _rating_pb2.Ratings]
+    """Stores one person's rating sheet."""
+    GetAgreement: _aio.UnaryUnaryMultiCallable[_rating_pb2.GetAgreementRequest, _metrics_pb2.Agreement]
+    """Says how well an evaluation's raters agree with each other, and with the judge."""
+    CreatePromptSet: _aio.UnaryUnaryMultiCallable[_prompt_set_pb2.CreatePromptSetRequest, _prompt_set_pb2.PromptSet]
+    """Stores problems to make prompts from. The same problems, subject and seed give the set that is already there."""
+    GetPromptSet: _aio.UnaryUnaryMultiCallable[_prompt_set_pb2.GetPromptSetRequest, _prompt_set_pb2.PromptSet]
+    """Gets a prompt set."""
+    ListPromptSets: _aio.UnaryUnaryMultiCallable[_prompt_set_pb2.ListPromptSetsRequest, _prompt_set_pb2.ListPromptSetsResponse]
+    """Lists prompt sets, newest first."""
+    ListProblems: _aio.UnaryUnaryMultiCallable[_prompt_set_pb2.ListProblemsRequest, _prompt_set_pb2.ListProblemsResponse]
+    """Lists a prompt set's problems in its order, with the prompts that they have so far."""
+    DeletePromptSet: _aio.UnaryUnaryMultiCallable[_prompt_set_pb2.DeletePromptSetRequest, _empty_pb2.Empty]
+    """Deletes a prompt set. Evaluations keep their trials."""
 
 class MetricsServiceServicer(metaclass=_abc_1.ABCMeta):
     """Measures what training changed."""
@@ -91,5 +110,69 @@ class MetricsServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _aio.ServicerContext[_metrics_pb2.DownloadReportRequest, _abc.AsyncIterator[_file_pb2.FilePiece]],
     ) -> _abc.AsyncIterator[_file_pb2.FilePiece]:
         """Downloads the report of an evaluation that has succeeded, as one HTML file."""
+
+    @_abc_1.abstractmethod
+    def DownloadRatingSheet(
+        self,
+        request: _rating_pb2.DownloadRatingSheetRequest,
+        context: _aio.ServicerContext[_rating_pb2.DownloadRatingSheetRequest, _abc.AsyncIterator[_file_pb2.FilePiece]],
+    ) -> _abc.AsyncIterator[_file_pb2.FilePiece]:
+        """Downloads a sample of an evaluation's scored questions as CSV, with no arms or scores, for people to rate."""
+
+    @_abc_1.abstractmethod
+    def SetRatings(
+        self,
+        request: _rating_pb2.SetRatingsRequest,
+        context: _aio.ServicerContext[_rating_pb2.SetRatingsRequest, _abc.Awaitable[_rating_pb2.Ratings]],
+    ) -> _abc.Awaitable[_rating_pb2.Ratings]:
+        """Stores one person's rating sheet."""
+
+    @_abc_1.abstractmethod
+    def GetAgreement(
+        self,
+        request: _rating_pb2.GetAgreementRequest,
+        context: _aio.ServicerContext[_rating_pb2.GetAgreementRequest, _abc.Awaitable[_metrics_pb2.Agreement]],
+    ) -> _abc.Awaitable[_metrics_pb2.Agreement]:
+        """Says how well an evaluation's raters agree with each other, and with the judge."""
+
+    @_abc_1.abstractmethod
+    def CreatePromptSet(
+        self,
+        request: _prompt_set_pb2.CreatePromptSetRequest,
+        context: _aio.ServicerContext[_prompt_set_pb2.CreatePromptSetRequest, _abc.Awaitable[_prompt_set_pb2.PromptSet]],
+    ) -> _abc.Awaitable[_prompt_set_pb2.PromptSet]:
+        """Stores problems to make prompts from. The same problems, subject and seed give the set that is already there."""
+
+    @_abc_1.abstractmethod
+    def GetPromptSet(
+        self,
+        request: _prompt_set_pb2.GetPromptSetRequest,
+        context: _aio.ServicerContext[_prompt_set_pb2.GetPromptSetRequest, _abc.Awaitable[_prompt_set_pb2.PromptSet]],
+    ) -> _abc.Awaitable[_prompt_set_pb2.PromptSet]:
+        """Gets a prompt set."""
+
+    @_abc_1.abstractmethod
+    def ListPromptSets(
+        self,
+        request: _prompt_set_pb2.ListPromptSetsRequest,
+        context: _aio.ServicerContext[_prompt_set_pb2.ListPromptSetsRequest, _abc.Awaitable[_prompt_set_pb2.ListPromptSetsResponse]],
+    ) -> _abc.Awaitable[_prompt_set_pb2.ListPromptSetsResponse]:
+        """Lists prompt sets, newest first."""
+
+    @_abc_1.abstractmethod
+    def ListProblems(
+        self,
+        request: _prompt_set_pb2.ListProblemsRequest,
+        context: _aio.ServicerContext[_prompt_set_pb2.ListProblemsRequest, _abc.Awaitable[_prompt_set_pb2.ListProblemsResponse]],
+    ) -> _abc.Awaitable[_prompt_set_pb2.ListProblemsResponse]:
+        """Lists a prompt set's problems in its order, with the prompts that they have so far."""
+
+    @_abc_1.abstractmethod
+    def DeletePromptSet(
+        self,
+        request: _prompt_set_pb2.DeletePromptSetRequest,
+        context: _aio.ServicerContext[_prompt_set_pb2.DeletePromptSetRequest, _abc.Awaitable[_empty_pb2.Empty]],
+    ) -> _abc.Awaitable[_empty_pb2.Empty]:
+        """Deletes a prompt set. Evaluations keep their trials."""
 
 def add_MetricsServiceServicer_to_server(servicer: MetricsServiceServicer, server: _aio.Server) -> None: ...

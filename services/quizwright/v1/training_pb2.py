@@ -29,9 +29,10 @@ from quizwright.v1 import job_pb2 as quizwright_dot_v1_dot_job__pb2
 from quizwright.v1 import model_pb2 as quizwright_dot_v1_dot_model__pb2
 from quizwright.v1 import preference_pb2 as quizwright_dot_v1_dot_preference__pb2
 from quizwright.v1 import rules_pb2 as quizwright_dot_v1_dot_rules__pb2
+from quizwright.v1 import tuning_pb2 as quizwright_dot_v1_dot_tuning__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1cquizwright/v1/training.proto\x12\rquizwright.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18quizwright/v1/file.proto\x1a\x1equizwright/v1/generation.proto\x1a\x17quizwright/v1/job.proto\x1a\x19quizwright/v1/model.proto\x1a\x1equizwright/v1/preference.proto\x1a\x19quizwright/v1/rules.proto\"\x9d\x03\n\x0bTrainingJob\x12\x12\n\x02id\x18\x01 \x01(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12/\n\x05state\x18\x02 \x01(\x0e\x32\x18.quizwright.v1.Job.StateB\x06\x8a\xb5\x18\x02\x10\x01\x12\x31\n\x08progress\x18\x03 \x01(\x0b\x32\x17.quizwright.v1.ProgressB\x06\x8a\xb5\x18\x02\x10\x01\x12\x15\n\x05\x65rror\x18\x04 \x01(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12\x37\n\x0b\x63reate_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x06\x8a\xb5\x18\x02\x10\x01\x12\x34\n\x08\x65nd_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x06\x8a\xb5\x18\x02\x10\x01\x12\x1a\n\nprofile_id\x18\x07 \x01(\tB\x06\x8a\xb5\x18\x02\x08\x01\x12%\n\x06recipe\x18\x08 \x01(\x0b\x32\x15.quizwright.v1.Recipe\x12\x15\n\rkeep_inactive\x18\n \x01(\x08\x12\x36\n\x07version\x18\t \x01(\x0b\x32\x1d.quizwright.v1.AdapterVersionB\x06\x8a\xb5\x18\x02\x10\x01\"\xe2\x04\n\x06Recipe\x12/\n\nsft_epochs\x18\x01 \x01(\x05\x42\x16\x8a\xb5\x18\x12)\x00\x00\x00\x00\x00\x00\xf0?1\x00\x00\x00\x00\x00\x00\x34@H\x00\x88\x01\x01\x12\x36\n\x11sft_learning_rate\x18\x02 \x01(\x01\x42\x16\x8a\xb5\x18\x12)H\xaf\xbc\x9a\xf2\xd7z>1{\x14\xaeG\xe1z\x84?H\x01\x88\x01\x01\x12/\n\ndpo_epochs\x18\x03 \x01(\x05\x42\x16\x8a\xb5\x18\x12)\x00\x00\x00\x00\x00\x00\xf0?1\x00\x00\x00\x00\x00\x00\x34@H\x02\x88\x01\x01\x12\x36\n\x11\x64po_learning_rate\x18\x04 \x01(\x01\x42\x16\x8a\xb5\x18\x12)H\xaf\xbc\x9a\xf2\xd7z>1{\x14\xaeG\xe1z\x84?H\x03\x88\x01\x01\x12)\n\x04\x62\x65ta\x18\x05 \x01(\x01\x42\x16\x8a\xb5\x18\x12)\xfc\xa9\xf1\xd2MbP?1\x00\x00\x00\x00\x00\x00$@H\x04\x88\x01\x01\x12/\n\nbatch_size\x18\x06 \x01(\x05\x42\x16\x8a\xb5\x18\x12)\x00\x00\x00\x00\x00\x00\xf0?1\x00\x00\x00\x00\x00\x00P@H\x05\x88\x01\x01\x12\x11\n\x04seed\x18\x07 \x01(\rH\x06\x88\x01\x01\x12,\n\x06method\x18\x08 \x01(\x0e\x32\x1c.quizwright.v1.Recipe.Method\x12\x33\n\x0elabelled_pairs\x18\t \x01(\x05\x42\x16\x8a\xb5\x18\x12)\x00\x00\x00\x00\x00\x00\x00\x00\x31\x00\x00\x00\x00\x00\x00Y@H\x07\x88\x01\x01\"6\n\x06Method\x12\x16\n\x12METHOD_UNSPECIFIED\x10\x00\x12\t\n\x05TASTE\x10\x01\x12\t\n\x05PAPER\x10\x02\x42\r\n\x0b_sft_epochsB\x14\n\x12_sft_learning_rateB\r\n\x0b_dpo_epochsB\x14\n\x12_dpo_learning_rateB\x07\n\x05_betaB\r\n\x0b_batch_sizeB\x07\n\x05_seedB\x11\n\x0f_labelled_pairs\"\xc9\x02\n\x0e\x41\x64\x61pterVersion\x12\x12\n\nprofile_id\x18\x01 \x01(\t\x12\x0e\n\x06number\x18\x02 \x01(\x05\x12\x17\n\x0ftraining_job_id\x18\x03 \x01(\t\x12#\n\x03sft\x18\x04 \x01(\x0b\x32\x16.quizwright.v1.Adapter\x12#\n\x03\x64po\x18\x05 \x01(\x0b\x32\x16.quizwright.v1.Adapter\x12\x12\n\npair_count\x18\x06 \x01(\x05\x12/\n\x0b\x63reate_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x17\n\x0f\x63hoice_revision\x18\x08 \x01(\x05\x12%\n\x06recipe\x18\t \x01(\x0b\x32\x15.quizwright.v1.Recipe\x12+\n\tpromotion\x18\n \x01(\x0b\x32\x18.quizwright.v1.Promotion\"\xac\x01\n\tPromotion\x12\x10\n\x08promoted\x18\x01 \x01(\x08\x12\x0f\n\x07reasons\x18\x02 \x03(\t\x12)\n\tcandidate\x18\x03 \x01(\x0b\x32\x16.quizwright.v1.Showing\x12)\n\tincumbent\x18\x04 \x01(\x0b\x32\x16.quizwright.v1.Showing\x12\x17\n\ntaste_wins\x18\x05 \x01(\x01H\x00\x88\x01\x01\x42\r\n\x0b_taste_wins\"\x92\x01\n\x07Showing\x12\x17\n\x0frequested_count\x18\x01 \x01(\x05\x12\x17\n\x0f\x64\x65livered_count\x18\x02 \x01(\x05\x12\x13\n\x0b\x64raft_count\x18\x03 \x01(\x05\x12\x18\n\x10unfinished_count\x18\x04 \x01(\x05\x12\x15\n\runsound_count\x18\x05 \x01(\x05\x12\x0f\n\x07variety\x18\x06 \x01(\x01\"q\n\x18\x43reateTrainingJobRequest\x12\x38\n\x0ctraining_job\x18\x01 \x01(\x0b\x32\x1a.quizwright.v1.TrainingJobB\x06\x8a\xb5\x18\x02\x08\x01\x12\x1b\n\nrequest_id\x18\x02 \x01(\tB\x07\x8a\xb5\x18\x03\x18\xff\x01\"#\n\x15GetTrainingJobRequest\x12\n\n\x02id\x18\x01 \x01(\t\"l\n\x17ListTrainingJobsRequest\x12 \n\tpage_size\x18\x01 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\x00\x00\x12\x1b\n\npage_token\x18\x02 \x01(\tB\x07\x8a\xb5\x18\x03\x18\xc8\x01\x12\x12\n\nprofile_id\x18\x03 \x01(\t\"f\n\x18ListTrainingJobsResponse\x12\x31\n\rtraining_jobs\x18\x01 \x03(\x0b\x32\x1a.quizwright.v1.TrainingJob\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"&\n\x18\x43\x61ncelTrainingJobRequest\x12\n\n\x02id\x18\x01 \x01(\t\"C\n\x17WatchTrainingJobRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x1c\n\x05\x61\x66ter\x18\x02 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\x00\x00\"o\n\x1aListAdapterVersionsRequest\x12 \n\tpage_size\x18\x01 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\x00\x00\x12\x1b\n\npage_token\x18\x02 \x01(\tB\x07\x8a\xb5\x18\x03\x18\xc8\x01\x12\x12\n\nprofile_id\x18\x03 \x01(\t\"o\n\x1bListAdapterVersionsResponse\x12\x37\n\x10\x61\x64\x61pter_versions\x18\x01 \x03(\x0b\x32\x1d.quizwright.v1.AdapterVersion\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"B\n\x1cRestoreAdapterVersionRequest\x12\x12\n\nprofile_id\x18\x01 \x01(\t\x12\x0e\n\x06number\x18\x02 \x01(\x05\"P\n\x1d\x44ownloadAdapterVersionRequest\x12\x12\n\nprofile_id\x18\x01 \x01(\t\x12\x0e\n\x06number\x18\x02 \x01(\x05\x12\x0b\n\x03sft\x18\x03 \x01(\x08\"\x93\x01\n\x0bTrainerTask\x12\x0e\n\x06job_id\x18\x01 \x01(\t\x12\r\n\x05model\x18\x02 \x01(\t\x12%\n\x06recipe\x18\x03 \x01(\x0b\x32\x15.quizwright.v1.Recipe\x12.\n\x0b\x63omparisons\x18\x04 \x03(\x0b\x32\x19.quizwright.v1.Comparison\x12\x0e\n\x06\x66older\x18\x05 \x01(\t\"\xee\x01\n\rTrainerReport\x12+\n\x08progress\x18\x01 \x01(\x0b\x32\x17.quizwright.v1.ProgressH\x00\x12\x35\n\x06result\x18\x02 \x01(\x0b\x32#.quizwright.v1.TrainerReport.ResultH\x00\x12\x11\n\x07refusal\x18\x03 \x01(\tH\x00\x1a[\n\x06Result\x12\'\n\x04\x62\x61se\x18\x01 \x01(\x0b\x32\x19.quizwright.v1.Likelihood\x12(\n\x05tuned\x18\x02 \x01(\x0b\x32\x19.quizwright.v1.LikelihoodB\t\n\x07\x63ontent2\x85\x06\n\x0fTrainingService\x12X\n\x11\x43reateTrainingJob\x12\'.quizwright.v1.CreateTrainingJobRequest\x1a\x1a.quizwright.v1.TrainingJob\x12R\n\x0eGetTrainingJob\x12$.quizwright.v1.GetTrainingJobRequest\x1a\x1a.quizwright.v1.TrainingJob\x12\x63\n\x10ListTrainingJobs\x12&.quizwright.v1.ListTrainingJobsRequest\x1a\'.quizwright.v1.ListTrainingJobsResponse\x12X\n\x11\x43\x61ncelTrainingJob\x12\'.quizwright.v1.CancelTrainingJobRequest\x1a\x1a.quizwright.v1.TrainingJob\x12U\n\x10WatchTrainingJob\x12&.quizwright.v1.WatchTrainingJobRequest\x1a\x17.quizwright.v1.JobEvent0\x01\x12l\n\x13ListAdapterVersions\x12).quizwright.v1.ListAdapterVersionsRequest\x1a*.quizwright.v1.ListAdapterVersionsResponse\x12\\\n\x15RestoreAdapterVersion\x12+.quizwright.v1.RestoreAdapterVersionRequest\x1a\x16.quizwright.v1.Profile\x12\x62\n\x16\x44ownloadAdapterVersion\x12,.quizwright.v1.DownloadAdapterVersionRequest\x1a\x18.quizwright.v1.FilePiece0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1cquizwright/v1/training.proto\x12\rquizwright.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18quizwright/v1/file.proto\x1a\x1equizwright/v1/generation.proto\x1a\x17quizwright/v1/job.proto\x1a\x19quizwright/v1/model.proto\x1a\x1equizwright/v1/preference.proto\x1a\x19quizwright/v1/rules.proto\x1a\x1aquizwright/v1/tuning.proto\"\xf5\x03\n\x0bTrainingJob\x12\x12\n\x02id\x18\x01 \x01(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12/\n\x05state\x18\x02 \x01(\x0e\x32\x18.quizwright.v1.Job.StateB\x06\x8a\xb5\x18\x02\x10\x01\x12\x31\n\x08progress\x18\x03 \x01(\x0b\x32\x17.quizwright.v1.ProgressB\x06\x8a\xb5\x18\x02\x10\x01\x12\x15\n\x05\x65rror\x18\x04 \x01(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12\x37\n\x0b\x63reate_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x06\x8a\xb5\x18\x02\x10\x01\x12\x34\n\x08\x65nd_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x06\x8a\xb5\x18\x02\x10\x01\x12\x12\n\nprofile_id\x18\x07 \x01(\t\x12%\n\x06recipe\x18\x08 \x01(\x0b\x32\x15.quizwright.v1.Recipe\x12\x15\n\rkeep_inactive\x18\n \x01(\x08\x12%\n\x06tuning\x18\x0b \x01(\x0b\x32\x15.quizwright.v1.Tuning\x12\x36\n\x07version\x18\t \x01(\x0b\x32\x1d.quizwright.v1.AdapterVersionB\x06\x8a\xb5\x18\x02\x10\x01\x12\x37\n\x0ctuned_rounds\x18\x0c \x03(\x0b\x32\x19.quizwright.v1.TunedRoundB\x06\x8a\xb5\x18\x02\x10\x01\"\xe2\x04\n\x06Recipe\x12/\n\nsft_epochs\x18\x01 \x01(\x05\x42\x16\x8a\xb5\x18\x12)\x00\x00\x00\x00\x00\x00\xf0?1\x00\x00\x00\x00\x00\x00\x34@H\x00\x88\x01\x01\x12\x36\n\x11sft_learning_rate\x18\x02 \x01(\x01\x42\x16\x8a\xb5\x18\x12)H\xaf\xbc\x9a\xf2\xd7z>1{\x14\xaeG\xe1z\x84?H\x01\x88\x01\x01\x12/\n\ndpo_epochs\x18\x03 \x01(\x05\x42\x16\x8a\xb5\x18\x12)\x00\x00\x00\x00\x00\x00\xf0?1\x00\x00\x00\x00\x00\x00\x34@H\x02\x88\x01\x01\x12\x36\n\x11\x64po_learning_rate\x18\x04 \x01(\x01\x42\x16\x8a\xb5\x18\x12)H\xaf\xbc\x9a\xf2\xd7z>1{\x14\xaeG\xe1z\x84?H\x03\x88\x01\x01\x12)\n\x04\x62\x65ta\x18\x05 \x01(\x01\x42\x16\x8a\xb5\x18\x12)\xfc\xa9\xf1\xd2MbP?1\x00\x00\x00\x00\x00\x00$@H\x04\x88\x01\x01\x12/\n\nbatch_size\x18\x06 \x01(\x05\x42\x16\x8a\xb5\x18\x12)\x00\x00\x00\x00\x00\x00\xf0?1\x00\x00\x00\x00\x00\x00P@H\x05\x88\x01\x01\x12\x11\n\x04seed\x18\x07 \x01(\rH\x06\x88\x01\x01\x12,\n\x06method\x18\x08 \x01(\x0e\x32\x1c.quizwright.v1.Recipe.Method\x12\x33\n\x0elabelled_pairs\x18\t \x01(\x05\x42\x16\x8a\xb5\x18\x12)\x00\x00\x00\x00\x00\x00\x00\x00\x31\x00\x00\x00\x00\x00\x00Y@H\x07\x88\x01\x01\"6\n\x06Method\x12\x16\n\x12METHOD_UNSPECIFIED\x10\x00\x12\t\n\x05TASTE\x10\x01\x12\t\n\x05PAPER\x10\x02\x42\r\n\x0b_sft_epochsB\x14\n\x12_sft_learning_rateB\r\n\x0b_dpo_epochsB\x14\n\x12_dpo_learning_rateB\x07\n\x05_betaB\r\n\x0b_batch_sizeB\x07\n\x05_seedB\x11\n\x0f_labelled_pairs\"\xc9\x02\n\x0e\x41\x64\x61pterVersion\x12\x12\n\nprofile_id\x18\x01 \x01(\t\x12\x0e\n\x06number\x18\x02 \x01(\x05\x12\x17\n\x0ftraining_job_id\x18\x03 \x01(\t\x12#\n\x03sft\x18\x04 \x01(\x0b\x32\x16.quizwright.v1.Adapter\x12#\n\x03\x64po\x18\x05 \x01(\x0b\x32\x16.quizwright.v1.Adapter\x12\x12\n\npair_count\x18\x06 \x01(\x05\x12/\n\x0b\x63reate_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x17\n\x0f\x63hoice_revision\x18\x08 \x01(\x05\x12%\n\x06recipe\x18\t \x01(\x0b\x32\x15.quizwright.v1.Recipe\x12+\n\tpromotion\x18\n \x01(\x0b\x32\x18.quizwright.v1.Promotion\"\xac\x01\n\tPromotion\x12\x10\n\x08promoted\x18\x01 \x01(\x08\x12\x0f\n\x07reasons\x18\x02 \x03(\t\x12)\n\tcandidate\x18\x03 \x01(\x0b\x32\x16.quizwright.v1.Showing\x12)\n\tincumbent\x18\x04 \x01(\x0b\x32\x16.quizwright.v1.Showing\x12\x17\n\ntaste_wins\x18\x05 \x01(\x01H\x00\x88\x01\x01\x42\r\n\x0b_taste_wins\"\x92\x01\n\x07Showing\x12\x17\n\x0frequested_count\x18\x01 \x01(\x05\x12\x17\n\x0f\x64\x65livered_count\x18\x02 \x01(\x05\x12\x13\n\x0b\x64raft_count\x18\x03 \x01(\x05\x12\x18\n\x10unfinished_count\x18\x04 \x01(\x05\x12\x15\n\runsound_count\x18\x05 \x01(\x05\x12\x0f\n\x07variety\x18\x06 \x01(\x01\"q\n\x18\x43reateTrainingJobRequest\x12\x38\n\x0ctraining_job\x18\x01 \x01(\x0b\x32\x1a.quizwright.v1.TrainingJobB\x06\x8a\xb5\x18\x02\x08\x01\x12\x1b\n\nrequest_id\x18\x02 \x01(\tB\x07\x8a\xb5\x18\x03\x18\xff\x01\"e\n\x13\x45nsureTuningRequest\x12%\n\x06tuning\x18\x01 \x01(\x0b\x32\x15.quizwright.v1.Tuning\x12\'\n\x07lessons\x18\x02 \x01(\x0b\x32\x16.quizwright.v1.Lessons\"#\n\x15GetTrainingJobRequest\x12\n\n\x02id\x18\x01 \x01(\t\"l\n\x17ListTrainingJobsRequest\x12 \n\tpage_size\x18\x01 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\x00\x00\x12\x1b\n\npage_token\x18\x02 \x01(\tB\x07\x8a\xb5\x18\x03\x18\xc8\x01\x12\x12\n\nprofile_id\x18\x03 \x01(\t\"f\n\x18ListTrainingJobsResponse\x12\x31\n\rtraining_jobs\x18\x01 \x03(\x0b\x32\x1a.quizwright.v1.TrainingJob\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"&\n\x18\x43\x61ncelTrainingJobRequest\x12\n\n\x02id\x18\x01 \x01(\t\"C\n\x17WatchTrainingJobRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x1c\n\x05\x61\x66ter\x18\x02 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\x00\x00\"o\n\x1aListAdapterVersionsRequest\x12 \n\tpage_size\x18\x01 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\x00\x00\x12\x1b\n\npage_token\x18\x02 \x01(\tB\x07\x8a\xb5\x18\x03\x18\xc8\x01\x12\x12\n\nprofile_id\x18\x03 \x01(\t\"o\n\x1bListAdapterVersionsResponse\x12\x37\n\x10\x61\x64\x61pter_versions\x18\x01 \x03(\x0b\x32\x1d.quizwright.v1.AdapterVersion\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"B\n\x1cRestoreAdapterVersionRequest\x12\x12\n\nprofile_id\x18\x01 \x01(\t\x12\x0e\n\x06number\x18\x02 \x01(\x05\"P\n\x1d\x44ownloadAdapterVersionRequest\x12\x12\n\nprofile_id\x18\x01 \x01(\t\x12\x0e\n\x06number\x18\x02 \x01(\x05\x12\x0b\n\x03sft\x18\x03 \x01(\x08\"\xf3\x01\n\x0bTrainerTask\x12\x0e\n\x06job_id\x18\x01 \x01(\t\x12\r\n\x05model\x18\x02 \x01(\t\x12%\n\x06recipe\x18\x03 \x01(\x0b\x32\x15.quizwright.v1.Recipe\x12.\n\x0b\x63omparisons\x18\x04 \x03(\x0b\x32\x19.quizwright.v1.Comparison\x12\x0e\n\x06\x66older\x18\x05 \x01(\t\x12%\n\x06tuning\x18\x06 \x01(\x0b\x32\x15.quizwright.v1.Tuning\x12\'\n\x07lessons\x18\x07 \x01(\x0b\x32\x16.quizwright.v1.Lessons\x12\x0e\n\x06source\x18\x08 \x01(\t\"\x9a\x02\n\rTrainerReport\x12+\n\x08progress\x18\x01 \x01(\x0b\x32\x17.quizwright.v1.ProgressH\x00\x12\x35\n\x06result\x18\x02 \x01(\x0b\x32#.quizwright.v1.TrainerReport.ResultH\x00\x12\x11\n\x07refusal\x18\x03 \x01(\tH\x00\x1a\x86\x01\n\x06Result\x12\'\n\x04\x62\x61se\x18\x01 \x01(\x0b\x32\x19.quizwright.v1.Likelihood\x12(\n\x05tuned\x18\x02 \x01(\x0b\x32\x19.quizwright.v1.Likelihood\x12)\n\x06rounds\x18\x03 \x03(\x0b\x32\x19.quizwright.v1.TunedRoundB\t\n\x07\x63ontent2\xd5\x06\n\x0fTrainingService\x12X\n\x11\x43reateTrainingJob\x12\'.quizwright.v1.CreateTrainingJobRequest\x1a\x1a.quizwright.v1.TrainingJob\x12N\n\x0c\x45nsureTuning\x12\".quizwright.v1.EnsureTuningRequest\x1a\x1a.quizwright.v1.TrainingJob\x12R\n\x0eGetTrainingJob\x12$.quizwright.v1.GetTrainingJobRequest\x1a\x1a.quizwright.v1.TrainingJob\x12\x63\n\x10ListTrainingJobs\x12&.quizwright.v1.ListTrainingJobsRequest\x1a\'.quizwright.v1.ListTrainingJobsResponse\x12X\n\x11\x43\x61ncelTrainingJob\x12\'.quizwright.v1.CancelTrainingJobRequest\x1a\x1a.quizwright.v1.TrainingJob\x12U\n\x10WatchTrainingJob\x12&.quizwright.v1.WatchTrainingJobRequest\x1a\x17.quizwright.v1.JobEvent0\x01\x12l\n\x13ListAdapterVersions\x12).quizwright.v1.ListAdapterVersionsRequest\x1a*.quizwright.v1.ListAdapterVersionsResponse\x12\\\n\x15RestoreAdapterVersion\x12+.quizwright.v1.RestoreAdapterVersionRequest\x1a\x16.quizwright.v1.Profile\x12\x62\n\x16\x44ownloadAdapterVersion\x12,.quizwright.v1.DownloadAdapterVersionRequest\x1a\x18.quizwright.v1.FilePiece0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -50,10 +51,10 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_TRAININGJOB'].fields_by_name['create_time']._serialized_options = b'\212\265\030\002\020\001'
   _globals['_TRAININGJOB'].fields_by_name['end_time']._loaded_options = None
   _globals['_TRAININGJOB'].fields_by_name['end_time']._serialized_options = b'\212\265\030\002\020\001'
-  _globals['_TRAININGJOB'].fields_by_name['profile_id']._loaded_options = None
-  _globals['_TRAININGJOB'].fields_by_name['profile_id']._serialized_options = b'\212\265\030\002\010\001'
   _globals['_TRAININGJOB'].fields_by_name['version']._loaded_options = None
   _globals['_TRAININGJOB'].fields_by_name['version']._serialized_options = b'\212\265\030\002\020\001'
+  _globals['_TRAININGJOB'].fields_by_name['tuned_rounds']._loaded_options = None
+  _globals['_TRAININGJOB'].fields_by_name['tuned_rounds']._serialized_options = b'\212\265\030\002\020\001'
   _globals['_RECIPE'].fields_by_name['sft_epochs']._loaded_options = None
   _globals['_RECIPE'].fields_by_name['sft_epochs']._serialized_options = b'\212\265\030\022)\000\000\000\000\000\000\360?1\000\000\000\000\000\0004@'
   _globals['_RECIPE'].fields_by_name['sft_learning_rate']._loaded_options = None
@@ -82,44 +83,46 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LISTADAPTERVERSIONSREQUEST'].fields_by_name['page_size']._serialized_options = b'\212\265\030\t)\000\000\000\000\000\000\000\000'
   _globals['_LISTADAPTERVERSIONSREQUEST'].fields_by_name['page_token']._loaded_options = None
   _globals['_LISTADAPTERVERSIONSREQUEST'].fields_by_name['page_token']._serialized_options = b'\212\265\030\003\030\310\001'
-  _globals['_TRAININGJOB']._serialized_start=250
-  _globals['_TRAININGJOB']._serialized_end=663
-  _globals['_RECIPE']._serialized_start=666
-  _globals['_RECIPE']._serialized_end=1276
-  _globals['_RECIPE_METHOD']._serialized_start=1096
-  _globals['_RECIPE_METHOD']._serialized_end=1150
-  _globals['_ADAPTERVERSION']._serialized_start=1279
-  _globals['_ADAPTERVERSION']._serialized_end=1608
-  _globals['_PROMOTION']._serialized_start=1611
-  _globals['_PROMOTION']._serialized_end=1783
-  _globals['_SHOWING']._serialized_start=1786
-  _globals['_SHOWING']._serialized_end=1932
-  _globals['_CREATETRAININGJOBREQUEST']._serialized_start=1934
-  _globals['_CREATETRAININGJOBREQUEST']._serialized_end=2047
-  _globals['_GETTRAININGJOBREQUEST']._serialized_start=2049
-  _globals['_GETTRAININGJOBREQUEST']._serialized_end=2084
-  _globals['_LISTTRAININGJOBSREQUEST']._serialized_start=2086
-  _globals['_LISTTRAININGJOBSREQUEST']._serialized_end=2194
-  _globals['_LISTTRAININGJOBSRESPONSE']._serialized_start=2196
-  _globals['_LISTTRAININGJOBSRESPONSE']._serialized_end=2298
-  _globals['_CANCELTRAININGJOBREQUEST']._serialized_start=2300
-  _globals['_CANCELTRAININGJOBREQUEST']._serialized_end=2338
-  _globals['_WATCHTRAININGJOBREQUEST']._serialized_start=2340
-  _globals['_WATCHTRAININGJOBREQUEST']._serialized_end=2407
-  _globals['_LISTADAPTERVERSIONSREQUEST']._serialized_start=2409
-  _globals['_LISTADAPTERVERSIONSREQUEST']._serialized_end=2520
-  _globals['_LISTADAPTERVERSIONSRESPONSE']._serialized_start=2522
-  _globals['_LISTADAPTERVERSIONSRESPONSE']._serialized_end=2633
-  _globals['_RESTOREADAPTERVERSIONREQUEST']._serialized_start=2635
-  _globals['_RESTOREADAPTERVERSIONREQUEST']._serialized_end=2701
-  _globals['_DOWNLOADADAPTERVERSIONREQUEST']._serialized_start=2703
-  _globals['_DOWNLOADADAPTERVERSIONREQUEST']._serialized_end=2783
-  _globals['_TRAINERTASK']._serialized_start=2786
-  _globals['_TRAINERTASK']._serialized_end=2933
-  _globals['_TRAINERREPORT']._serialized_start=2936
-  _globals['_TRAINERREPORT']._serialized_end=3174
-  _globals['_TRAINERREPORT_RESULT']._serialized_start=3072
-  _globals['_TRAINERREPORT_RESULT']._serialized_end=3163
-  _globals['_TRAININGSERVICE']._serialized_start=3177
-  _globals['_TRAININGSERVICE']._serialized_end=3950
+  _globals['_TRAININGJOB']._serialized_start=278
+  _globals['_TRAININGJOB']._serialized_end=779
+  _globals['_RECIPE']._serialized_start=782
+  _globals['_RECIPE']._serialized_end=1392
+  _globals['_RECIPE_METHOD']._serialized_start=1212
+  _globals['_RECIPE_METHOD']._serialized_end=1266
+  _globals['_ADAPTERVERSION']._serialized_start=1395
+  _globals['_ADAPTERVERSION']._serialized_end=1724
+  _globals['_PROMOTION']._serialized_start=1727
+  _globals['_PROMOTION']._serialized_end=1899
+  _globals['_SHOWING']._serialized_start=1902
+  _globals['_SHOWING']._serialized_end=2048
+  _globals['_CREATETRAININGJOBREQUEST']._serialized_start=2050
+  _globals['_CREATETRAININGJOBREQUEST']._serialized_end=2163
+  _globals['_ENSURETUNINGREQUEST']._serialized_start=2165
+  _globals['_ENSURETUNINGREQUEST']._serialized_end=2266
+  _globals['_GETTRAININGJOBREQUEST']._serialized_start=2268
+  _globals['_GETTRAININGJOBREQUEST']._serialized_end=2303
+  _globals['_LISTTRAININGJOBSREQUEST']._serialized_start=2305
+  _globals['_LISTTRAININGJOBSREQUEST']._serialized_end=2413
+  _globals['_LISTTRAININGJOBSRESPONSE']._serialized_start=2415
+  _globals['_LISTTRAININGJOBSRESPONSE']._serialized_end=2517
+  _globals['_CANCELTRAININGJOBREQUEST']._serialized_start=2519
+  _globals['_CANCELTRAININGJOBREQUEST']._serialized_end=2557
+  _globals['_WATCHTRAININGJOBREQUEST']._serialized_start=2559
+  _globals['_WATCHTRAININGJOBREQUEST']._serialized_end=2626
+  _globals['_LISTADAPTERVERSIONSREQUEST']._serialized_start=2628
+  _globals['_LISTADAPTERVERSIONSREQUEST']._serialized_end=2739
+  _globals['_LISTADAPTERVERSIONSRESPONSE']._serialized_start=2741
+  _globals['_LISTADAPTERVERSIONSRESPONSE']._serialized_end=2852
+  _globals['_RESTOREADAPTERVERSIONREQUEST']._serialized_start=2854
+  _globals['_RESTOREADAPTERVERSIONREQUEST']._serialized_end=2920
+  _globals['_DOWNLOADADAPTERVERSIONREQUEST']._serialized_start=2922
+  _globals['_DOWNLOADADAPTERVERSIONREQUEST']._serialized_end=3002
+  _globals['_TRAINERTASK']._serialized_start=3005
+  _globals['_TRAINERTASK']._serialized_end=3248
+  _globals['_TRAINERREPORT']._serialized_start=3251
+  _globals['_TRAINERREPORT']._serialized_end=3533
+  _globals['_TRAINERREPORT_RESULT']._serialized_start=3388
+  _globals['_TRAINERREPORT_RESULT']._serialized_end=3522
+  _globals['_TRAININGSERVICE']._serialized_start=3536
+  _globals['_TRAININGSERVICE']._serialized_end=4389
 # @@protoc_insertion_point(module_scope)

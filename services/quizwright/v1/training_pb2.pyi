@@ -13,6 +13,7 @@ from quizwright.v1 import generation_pb2 as _generation_pb2
 from quizwright.v1 import job_pb2 as _job_pb2
 from quizwright.v1 import model_pb2 as _model_pb2
 from quizwright.v1 import preference_pb2 as _preference_pb2
+from quizwright.v1 import tuning_pb2 as _tuning_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -26,7 +27,9 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class TrainingJob(_message.Message):
-    """A job that runs SFT on the chosen questions, then DPO on the pairs, and activates the result if it is promoted."""
+    """A job that runs SFT on the chosen questions, then DPO on the pairs, and activates the result if it is promoted.
+    With a tuning in place of a profile, it tunes the base model, and activates nothing.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -39,7 +42,9 @@ class TrainingJob(_message.Message):
     PROFILE_ID_FIELD_NUMBER: _builtins.int
     RECIPE_FIELD_NUMBER: _builtins.int
     KEEP_INACTIVE_FIELD_NUMBER: _builtins.int
+    TUNING_FIELD_NUMBER: _builtins.int
     VERSION_FIELD_NUMBER: _builtins.int
+    TUNED_ROUNDS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     state: _job_pb2.Job.State.ValueType
     error: _builtins.str
@@ -56,8 +61,14 @@ class TrainingJob(_message.Message):
     @_builtins.property
     def recipe(self) -> Global___Recipe: ...
     @_builtins.property
+    def tuning(self) -> _tuning_pb2.Tuning: ...
+    @_builtins.property
     def version(self) -> Global___AdapterVersion:
         """What the job published."""
+
+    @_builtins.property
+    def tuned_rounds(self) -> _containers.RepeatedCompositeFieldContainer[_tuning_pb2.TunedRound]:
+        """What a tuning made."""
 
     def __init__(
         self,
@@ -71,11 +82,13 @@ class TrainingJob(_message.Message):
         profile_id: _builtins.str = ...,
         recipe: Global___Recipe | None = ...,
         keep_inactive: _builtins.bool = ...,
+        tuning: _tuning_pb2.Tuning | None = ...,
         version: Global___AdapterVersion | None = ...,
+        tuned_rounds: _abc.Iterable[_tuning_pb2.TunedRound] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "end_time", b"end_time", "progress", b"progress", "recipe", b"recipe", "version", b"version"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "end_time", b"end_time", "progress", b"progress", "recipe", b"recipe", "tuning", b"tuning", "version", b"version"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "end_time", b"end_time", "error", b"error", "id", b"id", "keep_inactive", b"keep_inactive", "profile_id", b"profile_id", "progress", b"progress", "recipe", b"recipe", "state", b"state", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "end_time", b"end_time", "error", b"error", "id", b"id", "keep_inactive", b"keep_inactive", "profile_id", b"profile_id", "progress", b"progress", "recipe", b"recipe", "state", b"state", "tuned_rounds", b"tuned_rounds", "tuning", b"tuning", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -345,6 +358,30 @@ class CreateTrainingJobRequest(_message.Message):
 Global___CreateTrainingJobRequest: _TypeAlias = CreateTrainingJobRequest  # noqa: Y015
 
 @_typing.final
+class EnsureTuningRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TUNING_FIELD_NUMBER: _builtins.int
+    LESSONS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def tuning(self) -> _tuning_pb2.Tuning: ...
+    @_builtins.property
+    def lessons(self) -> _tuning_pb2.Lessons: ...
+    def __init__(
+        self,
+        *,
+        tuning: _tuning_pb2.Tuning | None = ...,
+        lessons: _tuning_pb2.Lessons | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["lessons", b"lessons", "tuning", b"tuning"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["lessons", b"lessons", "tuning", b"tuning"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EnsureTuningRequest: _TypeAlias = EnsureTuningRequest  # noqa: Y015
+
+@_typing.final
 class GetTrainingJobRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -568,14 +605,25 @@ class TrainerTask(_message.Message):
     RECIPE_FIELD_NUMBER: _builtins.int
     COMPARISONS_FIELD_NUMBER: _builtins.int
     FOLDER_FIELD_NUMBER: _builtins.int
+    TUNING_FIELD_NUMBER: _builtins.int
+    LESSONS_FIELD_NUMBER: _builtins.int
+    SOURCE_FIELD_NUMBER: _builtins.int
     job_id: _builtins.str
     model: _builtins.str
     folder: _builtins.str
-    """Where to save the adapters, as the folders "sft" and "dpo"."""
+    """Where to save the adapters, each in a folder with the name of its stage."""
+    source: _builtins.str
+    """The file or the data set that the tuning's corpus stands for."""
     @_builtins.property
     def recipe(self) -> Global___Recipe: ...
     @_builtins.property
     def comparisons(self) -> _containers.RepeatedCompositeFieldContainer[_preference_pb2.Comparison]: ...
+    @_builtins.property
+    def tuning(self) -> _tuning_pb2.Tuning:
+        """In place of a recipe and comparisons."""
+
+    @_builtins.property
+    def lessons(self) -> _tuning_pb2.Lessons: ...
     def __init__(
         self,
         *,
@@ -584,10 +632,13 @@ class TrainerTask(_message.Message):
         recipe: Global___Recipe | None = ...,
         comparisons: _abc.Iterable[_preference_pb2.Comparison] | None = ...,
         folder: _builtins.str = ...,
+        tuning: _tuning_pb2.Tuning | None = ...,
+        lessons: _tuning_pb2.Lessons | None = ...,
+        source: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["recipe", b"recipe"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["lessons", b"lessons", "recipe", b"recipe", "tuning", b"tuning"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["comparisons", b"comparisons", "folder", b"folder", "job_id", b"job_id", "model", b"model", "recipe", b"recipe"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["comparisons", b"comparisons", "folder", b"folder", "job_id", b"job_id", "lessons", b"lessons", "model", b"model", "recipe", b"recipe", "source", b"source", "tuning", b"tuning"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -601,25 +652,31 @@ class TrainerReport(_message.Message):
 
     @_typing.final
     class Result(_message.Message):
-        """The likelihood of the first chosen question before and after training."""
+        """The likelihood of one question before and after training."""
 
         DESCRIPTOR: _descriptor.Descriptor
 
         BASE_FIELD_NUMBER: _builtins.int
         TUNED_FIELD_NUMBER: _builtins.int
+        ROUNDS_FIELD_NUMBER: _builtins.int
         @_builtins.property
         def base(self) -> _generation_pb2.Likelihood: ...
         @_builtins.property
         def tuned(self) -> _generation_pb2.Likelihood: ...
+        @_builtins.property
+        def rounds(self) -> _containers.RepeatedCompositeFieldContainer[_tuning_pb2.TunedRound]:
+            """Without their adapters."""
+
         def __init__(
             self,
             *,
             base: _generation_pb2.Likelihood | None = ...,
             tuned: _generation_pb2.Likelihood | None = ...,
+            rounds: _abc.Iterable[_tuning_pb2.TunedRound] | None = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _typing.Literal["base", b"base", "tuned", b"tuned"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["base", b"base", "tuned", b"tuned"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["base", b"base", "rounds", b"rounds", "tuned", b"tuned"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -29,7 +29,7 @@ if _version_not_supported:
 
 
 class TrainingServiceStub:
-    """Tunes adapters on a profile's choices.
+    """Tunes adapters on a profile's choices, and the base model on worked problems.
     """
 
     def __init__(self, channel):
@@ -41,6 +41,11 @@ class TrainingServiceStub:
         self.CreateTrainingJob = channel.unary_unary(
                 '/quizwright.v1.TrainingService/CreateTrainingJob',
                 request_serializer=quizwright_dot_v1_dot_training__pb2.CreateTrainingJobRequest.SerializeToString,
+                response_deserializer=quizwright_dot_v1_dot_training__pb2.TrainingJob.FromString,
+                _registered_method=True)
+        self.EnsureTuning = channel.unary_unary(
+                '/quizwright.v1.TrainingService/EnsureTuning',
+                request_serializer=quizwright_dot_v1_dot_training__pb2.EnsureTuningRequest.SerializeToString,
                 response_deserializer=quizwright_dot_v1_dot_training__pb2.TrainingJob.FromString,
                 _registered_method=True)
         self.GetTrainingJob = channel.unary_unary(
@@ -81,11 +86,18 @@ class TrainingServiceStub:
 
 
 class TrainingServiceServicer:
-    """Tunes adapters on a profile's choices.
+    """Tunes adapters on a profile's choices, and the base model on worked problems.
     """
 
     def CreateTrainingJob(self, request, context):
-        """Starts training on a profile's choices.
+        """Starts training on a profile's choices, or tuning on a corpus.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def EnsureTuning(self, request, context):
+        """Starts a tuning with these lessons, unless one that is just the same has not failed.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -148,6 +160,11 @@ def add_TrainingServiceServicer_to_server(servicer, server):
                     request_deserializer=quizwright_dot_v1_dot_training__pb2.CreateTrainingJobRequest.FromString,
                     response_serializer=quizwright_dot_v1_dot_training__pb2.TrainingJob.SerializeToString,
             ),
+            'EnsureTuning': grpc.unary_unary_rpc_method_handler(
+                    servicer.EnsureTuning,
+                    request_deserializer=quizwright_dot_v1_dot_training__pb2.EnsureTuningRequest.FromString,
+                    response_serializer=quizwright_dot_v1_dot_training__pb2.TrainingJob.SerializeToString,
+            ),
             'GetTrainingJob': grpc.unary_unary_rpc_method_handler(
                     servicer.GetTrainingJob,
                     request_deserializer=quizwright_dot_v1_dot_training__pb2.GetTrainingJobRequest.FromString,
@@ -192,7 +209,7 @@ def add_TrainingServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class TrainingService:
-    """Tunes adapters on a profile's choices.
+    """Tunes adapters on a profile's choices, and the base model on worked problems.
     """
 
     @staticmethod
@@ -211,6 +228,33 @@ class TrainingService:
             target,
             '/quizwright.v1.TrainingService/CreateTrainingJob',
             quizwright_dot_v1_dot_training__pb2.CreateTrainingJobRequest.SerializeToString,
+            quizwright_dot_v1_dot_training__pb2.TrainingJob.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EnsureTuning(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quizwright.v1.TrainingService/EnsureTuning',
+            quizwright_dot_v1_dot_training__pb2.EnsureTuningRequest.SerializeToString,
             quizwright_dot_v1_dot_training__pb2.TrainingJob.FromString,
             options,
             channel_credentials,

@@ -16,11 +16,13 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class TrainingServiceStub:
-    """Tunes adapters on a profile's choices."""
+    """Tunes adapters on a profile's choices, and the base model on worked problems."""
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     CreateTrainingJob: _aio.UnaryUnaryMultiCallable[_training_pb2.CreateTrainingJobRequest, _training_pb2.TrainingJob]
-    """Starts training on a profile's choices."""
+    """Starts training on a profile's choices, or tuning on a corpus."""
+    EnsureTuning: _aio.UnaryUnaryMultiCallable[_training_pb2.EnsureTuningRequest, _training_pb2.TrainingJob]
+    """Starts a tuning with these lessons, unless one that is just the same has not failed."""
     GetTrainingJob: _aio.UnaryUnaryMultiCallable[_training_pb2.GetTrainingJobRequest, _training_pb2.TrainingJob]
     """Gets a training job, with its results so far."""
     ListTrainingJobs: _aio.UnaryUnaryMultiCallable[_training_pb2.ListTrainingJobsRequest, _training_pb2.ListTrainingJobsResponse]
@@ -37,7 +39,7 @@ class TrainingServiceStub:
     """Downloads a version's adapter as a ZIP file, in PEFT's format."""
 
 class TrainingServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Tunes adapters on a profile's choices."""
+    """Tunes adapters on a profile's choices, and the base model on worked problems."""
 
     @_abc_1.abstractmethod
     def CreateTrainingJob(
@@ -45,7 +47,15 @@ class TrainingServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _training_pb2.CreateTrainingJobRequest,
         context: _aio.ServicerContext[_training_pb2.CreateTrainingJobRequest, _abc.Awaitable[_training_pb2.TrainingJob]],
     ) -> _abc.Awaitable[_training_pb2.TrainingJob]:
-        """Starts training on a profile's choices."""
+        """Starts training on a profile's choices, or tuning on a corpus."""
+
+    @_abc_1.abstractmethod
+    def EnsureTuning(
+        self,
+        request: _training_pb2.EnsureTuningRequest,
+        context: _aio.ServicerContext[_training_pb2.EnsureTuningRequest, _abc.Awaitable[_training_pb2.TrainingJob]],
+    ) -> _abc.Awaitable[_training_pb2.TrainingJob]:
+        """Starts a tuning with these lessons, unless one that is just the same has not failed."""
 
     @_abc_1.abstractmethod
     def GetTrainingJob(

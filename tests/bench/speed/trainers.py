@@ -17,8 +17,9 @@ from google.protobuf import json_format
 from peft.helpers import disable_input_dtype_casting
 
 from quizwright.engines.local.model import load
+from quizwright.training.trainer.common import Base
 from quizwright.training.trainer.lora import shared_copy
-from quizwright.training.trainer.stages import Base, train
+from quizwright.training.trainer.stages import train
 from quizwright.v1.training_pb2 import TrainerTask
 from tests.support.stock import StockJob
 

@@ -32,10 +32,13 @@ from tests.stack.deploy.helm import (
 from tests.stack.servers import TOOLS
 from tests.support.processes import run
 
+PAPER = ["--values", CHART / "values-paper.yaml"]
 HOSTED = ["--set=judge.server=hosted,judge.url=https://judge.test/v1"]
 PANEL = ["--set=judge.panel.second.model=other,judge.panel.second.url=https://other.test/v1"]
 PRESETS = pytest.mark.parametrize(
-    "preset", [[], CPU, PRODUCTION, HOSTED, PANEL], ids=["default", "cpu", "production", "hosted", "panel"]
+    "preset",
+    [[], CPU, PRODUCTION, PAPER, HOSTED, PANEL],
+    ids=["default", "cpu", "production", "paper", "hosted", "panel"],
 )
 
 

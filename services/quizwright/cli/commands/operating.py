@@ -45,28 +45,6 @@ def demo(
 
 
 @app.command()
-def evaluate(
-    preset: Annotated[str, Option(help="alignment, personalisation or ablation.")],
-    out: Annotated[Path, Option(help="Folder for the report. The same command carries on from what is there.")],
-    trials: Annotated[int | None, Option(min=1, max=2000, help="For each study.", show_default="the preset's")] = None,
-    model: Model = None,
-    judge_model: JudgeModel = None,
-    study: Annotated[list[str] | None, Option(help="Run only this study. Repeat for more.")] = None,
-    arm: Annotated[list[str] | None, Option(help="Run only this arm. Repeat for more.")] = None,
-    rules_only: Annotated[bool, Option("--rules-only", help="No model checks the keys in a trial.")] = False,
-    seed: Annotated[int, Option(min=0, max=2**32 - 1)] = 0,
-) -> None:
-    """Run an experiment with personas in the teacher's place, and write its report."""
-    from quizwright.cli.evaluate import evaluate
-    from quizwright.v1.metrics_pb2 import Evaluation
-
-    asked = Evaluation(
-        preset=preset, trial_count=trials, only_studies=study, only_arms=arm, rules_only=rules_only, seed=seed
-    )
-    run(evaluate(settings_with(model=model, judge_model=judge_model), asked, out))
-
-
-@app.command()
 def serve(
     name: Service,
     role: Annotated[Role | None, Option(help="Only answer calls, or only run jobs.", show_default="both")] = None,
@@ -93,3 +71,14 @@ def create_key(
     from quizwright.cli import operate
 
     console.print(run(operate.add_key(settings_with(data=data), tenant)))
+
+
+@app.command()
+def merge(adapter: Annotated[str, Argument(help="The id of a tuning's adapter.")], data: Data = None) -> None:
+    """Make a tuned adapter part of its base model, and print the new model's folder, to be given as --model."""
+    from quizwright.cli.models import Models, require_local_extra
+
+    require_local_extra("merging")
+    from quizwright.training.trainer.merging import merged
+
+    console.out(merged(Models(settings_with(data=data)).adapters, adapter))

@@ -9,9 +9,11 @@ import typer
 
 from quizwright.cli.display import errors
 from quizwright.cli.signals import STOPPED, stoppable
+from quizwright.errors import InvalidArgument
 
 if TYPE_CHECKING:
     from quizwright.cli.client import Client
+    from quizwright.messages import M
     from quizwright.runtime.settings import Settings
 
 T = TypeVar("T")
@@ -26,6 +28,15 @@ def settings_with(**options: Any) -> "Settings":
     settings = load_settings(**{name: value for name, value in options.items() if value is not None})
     configure_logging(settings.log_level)
     return settings
+
+
+def from_json(given: str, kind: "type[M]", option: str) -> "M | None":
+    from quizwright.cli.submit.files import parsed
+
+    try:
+        return parsed(given, kind, "it") if given else None
+    except InvalidArgument as error:
+        raise InvalidArgument(f"{option}: {error}") from None
 
 
 def call(url: str, key: str, command: Callable[["Client"], Awaitable[object]]) -> None:

@@ -11,6 +11,7 @@ import typer
 from typer import Argument, Option
 
 from quizwright.cli.commands.options import LOCAL_URL, Key, Url
+from quizwright.cli.commands.running import from_json
 from quizwright.cli.display import log
 from quizwright.cli.signals import STOPPED, stoppable
 
@@ -49,7 +50,25 @@ def training(
     """Train on a profile's choices, and print the job as JSON."""
     from quizwright.cli.submit import tasks
 
-    _submit(url, key, idempotency_key, patience, lambda run: tasks.train(run, profile))
+    submit(url, key, idempotency_key, patience, lambda run: tasks.train(run, profile))
+
+
+@app.command()
+def tuning(
+    corpus: Annotated[str, Argument(help="A name in the server's QUIZWRIGHT_CORPORA.")],
+    key: Key,
+    settings: Annotated[str, Option(help="The tuning's settings as JSON, such as '{\"epochs\": 2}'.")] = "",
+    url: Url = LOCAL_URL,
+    idempotency_key: RunKey = "",
+    patience: Patience = PATIENCE_SECONDS,
+) -> None:
+    """Tune the base model on a corpus in the CPQG paper's two rounds, and print the job as JSON."""
+    from quizwright.cli.submit import tasks
+    from quizwright.v1.tuning_pb2 import Tuning
+
+    asked = from_json(settings, Tuning, "--settings") or Tuning()
+    asked.corpus = corpus
+    submit(url, key, idempotency_key, patience, lambda run: tasks.tune(run, asked))
 
 
 @app.command()
@@ -67,7 +86,7 @@ def evaluation(
     from quizwright.v1.metrics_pb2 import Evaluation
 
     asked = Evaluation(profile_id=profile, trial_count=trials, topics=topic)
-    _submit(url, key, idempotency_key, patience, lambda run: tasks.evaluate(run, asked))
+    submit(url, key, idempotency_key, patience, lambda run: tasks.evaluate(run, asked))
 
 
 @app.command()
@@ -85,7 +104,7 @@ def questions(
 
     briefs = files.read_briefs(file)
     with files.output(out) as stream:
-        _submit(url, key, idempotency_key, patience, lambda run: tasks.ask(run, briefs, stream, at_once))
+        submit(url, key, idempotency_key, patience, lambda run: tasks.ask(run, briefs, stream, at_once))
 
 
 @app.command()
@@ -102,10 +121,10 @@ def retraining(
     """Train each of the tenant's profiles whose choices are new or have changed, and print each job as JSON."""
     from quizwright.cli.submit import tasks
 
-    _submit(url, key, idempotency_key, patience, lambda run: tasks.retrain(run, at_once, skip_unfinished))
+    submit(url, key, idempotency_key, patience, lambda run: tasks.retrain(run, at_once, skip_unfinished))
 
 
-def _submit(url: str, key: str, name: str, patience: float, task: Callable[["Run"], Awaitable[None]]) -> None:
+def submit(url: str, key: str, name: str, patience: float, task: Callable[["Run"], Awaitable[None]]) -> None:
     from quizwright.cli.client import Client
     from quizwright.cli.submit.run import Run
 

@@ -9,7 +9,7 @@ from typing import TextIO
 
 from quizwright.errors import FailedPrecondition, InvalidArgument
 from quizwright.gateway.reading import fill
-from quizwright.messages import enforce_rules
+from quizwright.messages import M, enforce_rules
 from quizwright.v1.bank_pb2 import QuestionSet
 
 
@@ -25,7 +25,7 @@ def read_briefs(path: Path) -> dict[str, QuestionSet]:
     for number, line in enumerate(lines, 1):
         try:
             if line.strip():
-                briefs[f"line {number}"] = _brief(line)
+                briefs[f"line {number}"] = parsed(line, QuestionSet, "a brief")
         except InvalidArgument as error:
             raise InvalidArgument(f"{path}, line {number}: {error}") from None
     if not briefs:
@@ -33,12 +33,12 @@ def read_briefs(path: Path) -> dict[str, QuestionSet]:
     return briefs
 
 
-def _brief(line: str) -> QuestionSet:
+def parsed(line: str, kind: type[M], what: str) -> M:
     try:
         members = json.loads(line)
     except (ValueError, RecursionError) as error:
         raise InvalidArgument(f"not valid JSON: {getattr(error, 'msg', error)}") from None
-    fill(asked := QuestionSet(), members, "a brief")
+    fill(asked := kind(), members, what)
     enforce_rules(asked)
     return asked
 

@@ -1,16 +1,19 @@
 """What the `submit` commands do. Results go to standard output as JSON Lines, and the log to standard error."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import TextIO
 
 from quizwright.cli.client import EVALUATIONS, QUESTION_SETS, TRAINING_JOBS, Client
 from quizwright.cli.display import console, log
+from quizwright.cli.experiments import Experiment, save
 from quizwright.cli.submit.run import Run, for_all
 from quizwright.messages import ENDED, to_json
 from quizwright.v1.bank_pb2 import QuestionSet
 from quizwright.v1.metrics_pb2 import Evaluation
 from quizwright.v1.preference_pb2 import ListProfilesResponse
 from quizwright.v1.training_pb2 import ListTrainingJobsResponse, TrainingJob
+from quizwright.v1.tuning_pb2 import Tuning
 
 
 async def train(run: Run, profile_id: str) -> None:
@@ -19,6 +22,17 @@ async def train(run: Run, profile_id: str) -> None:
 
 async def evaluate(run: Run, asked: Evaluation) -> None:
     console.out(to_json(await run.job(asked.profile_id, EVALUATIONS, asked)))
+
+
+async def tune(run: Run, asked: Tuning) -> None:
+    console.out(to_json(await run.job(asked.corpus, TRAINING_JOBS, TrainingJob(tuning=asked))))
+
+
+async def experiment(run: Run, wanted: Experiment, out: Path | None) -> None:
+    evaluation = await run.job(wanted.asked.preset, EVALUATIONS, await wanted.with_uploads(run.client))
+    console.out(to_json(evaluation))
+    if out:
+        await save(run.client, evaluation, out)
 
 
 async def ask(run: Run, briefs: Mapping[str, QuestionSet], out: TextIO, at_once: int) -> None:

@@ -6,11 +6,21 @@ from typing import NamedTuple
 import jinja2
 
 from quizwright.metrics import statistics
-from quizwright.metrics.presets import COURSES, preset_of
+from quizwright.metrics.presets import COURSES, preset_of, treatment_of
 from quizwright.metrics.report import plots
-from quizwright.v1.metrics_pb2 import Estimate, Evaluation, Study, Trial
+from quizwright.v1.metrics_pb2 import Arm, Estimate, Evaluation, Study, Trial
 
 EXAMPLES = 3
+CRITERIA = [
+    "knowledge_coverage",
+    "question_type",
+    "linguistic_quality",
+    "content_completeness",
+    "solvability",
+    "explanation_soundness",
+    "answer_accuracy",
+]
+"""In the order of the CPQG paper's tables."""
 TITLES = {"composite": "Judge, equal weights", "breadth_weighted": "Judge, breadth-weighted", "liking": "Persona"}
 
 
@@ -37,6 +47,26 @@ class Section(NamedTuple):
 
 
 def render(evaluation: Evaluation, trials: Sequence[Trial]) -> str:
+    return (_of_protocol if evaluation.HasField("protocol") else _of_studies)(evaluation, trials)
+
+
+def _of_protocol(evaluation: Evaluation, trials: Sequence[Trial]) -> str:
+    arms, preset, dimensions = evaluation.arms, preset_of(evaluation), dimensions_of(evaluation)
+    return _PAGES.get_template("protocol.html").render(
+        evaluation=evaluation,
+        preset=preset,
+        trials=trials,
+        firsts=[trial for trial in trials if trial.generation == 1],
+        dimensions=dimensions,
+        published=preset.table if dimensions == CRITERIA else {},
+        against={each.arm: each for each in evaluation.contrasts if each.baseline == arms[0].name},
+        plots=list(filter(None, [plots.by_examples(arms), plots.by_criterion(arms, dimensions)])),
+        faults=sorted({kind for arm in arms for kind in arm.faults}),
+        treatment_of=treatment_of,
+    )
+
+
+def _of_studies(evaluation: Evaluation, trials: Sequence[Trial]) -> str:
     studies = [
         Section(
             f"{COURSES[study.course].subject}, {study.persona} persona",
@@ -61,6 +91,16 @@ def measures_in(figures: Evaluation | Study) -> list[str]:
     return [name for name in TITLES if any(getattr(arm, name).sample_size for arm in figures.arms)]
 
 
+def dimensions_of(evaluation: Evaluation) -> list[str]:
+    return CRITERIA if {*evaluation.weights} == {*CRITERIA} else sorted(evaluation.weights)
+
+
+def with_deviation(arm: Arm, dimension: str) -> str:
+    if not (estimate := arm.dimensions[dimension]).sample_size:
+        return "-"
+    return f"{estimate.mean:.2f}" + (f" ± {arm.deviations[dimension]:.2f}" if dimension in arm.deviations else "")
+
+
 def shown(estimate: Estimate, form: str = ".2f") -> str:
     if not estimate.HasField("mean"):
         return "no score"
@@ -75,4 +115,8 @@ _PAGES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_PAGES.filters["shown"] = shown
+_PAGES.filters |= {
+    "shown": shown,
+    "with_deviation": with_deviation,
+    "spoken": lambda name: name.replace("_", " ").capitalize(),
+}

@@ -3,9 +3,10 @@
 import csv
 import io
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import count, islice
+from typing import NamedTuple
 
 from quizwright.errors import InvalidArgument
 from quizwright.questions.findings import excerpt
@@ -21,7 +22,11 @@ _MAX_BROKEN_ROWS = 100
 
 
 def read(text: str) -> Iterator[Row]:
-    rows, headers, columns = _after_header(io.StringIO(text, newline=None).readlines())
+    if (table := after_header(text, _is_header)) is None:
+        advice = "name the columns, as in question, A, B, C, D, answer"
+        raise InvalidArgument(f"none of the first {_MAX_TITLE_ROWS} rows is a header: {advice}")
+    header_number, headers, rows = table
+    columns = _checked(header_number, headers, [column(header) for header in headers[:_MAX_COLUMNS]])
     for number, row in rows:
         if isinstance(row, csv.Error) or (row != headers and _has_content(row, columns)):
             yield partial(_entry, f"Row {number}", row, columns)
@@ -62,19 +67,31 @@ def _rows(lines: list[str], delimiter: str) -> _Rows:
             yield number, cause
 
 
-def _after_header(lines: list[str]) -> tuple[_Rows, list[str], list[Column | None]]:
+class Table(NamedTuple):
+    header_number: int
+    header: list[str]
+    rows: _Rows
+
+
+def after_header(text: str, is_header: Callable[[list[str]], bool]) -> Table | None:
+    """The separator is the first that makes a header of an early row."""
+    lines = io.StringIO(text, newline=None).readlines()
     for delimiter in _DELIMITERS:
         rows = _rows(lines, delimiter)
         for number, row in islice(rows, _MAX_TITLE_ROWS):
-            if isinstance(row, csv.Error):
-                continue
-            columns = [column(header) for header in row[:_MAX_COLUMNS]]
-            roles = {each.role for each in columns if each}
-            if "stem" in roles and len(roles) > 1:
-                return rows, row, _checked(number, row, columns)
-    raise InvalidArgument(
-        f"none of the first {_MAX_TITLE_ROWS} rows is a header: name the columns, as in question, A, B, C, D, answer"
-    )
+            if not isinstance(row, csv.Error) and is_header(row[:_MAX_COLUMNS]):
+                return Table(number, row, rows)
+    return None
+
+
+def as_text(cell: str) -> str:
+    """Keeps a spreadsheet from running it as a formula."""
+    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+
+def _is_header(row: list[str]) -> bool:
+    roles = {each.role for each in map(column, row) if each}
+    return "stem" in roles and len(roles) > 1
 
 
 def _checked(number: int, headers: list[str], columns: list[Column | None]) -> list[Column | None]:

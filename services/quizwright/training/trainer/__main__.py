@@ -32,7 +32,9 @@ def main() -> None:
 
     # Imported last, so that torch's threads inherit the niceness.
     from quizwright.training.trainer import memory
-    from quizwright.training.trainer.stages import Base, train
+    from quizwright.training.trainer.common import Base
+    from quizwright.training.trainer.rounds import tune
+    from quizwright.training.trainer.stages import train
 
     # Accelerate collects garbage before each stage, and would go through all that the imports made.
     gc.freeze()
@@ -40,7 +42,8 @@ def main() -> None:
     while True:
         task = json_format.Parse(tasks.get(), TrainerTask())
         try:
-            result = train(resident(task.model), task, lambda progress: send(TrainerReport(progress=progress)))
+            work = tune if task.HasField("tuning") else train
+            result = work(resident(task.model), task, lambda progress: send(TrainerReport(progress=progress)))
             send(TrainerReport(result=result))
         except Refusal as refusal:
             send(TrainerReport(refusal=str(refusal)))
