@@ -115,6 +115,7 @@ def test_a_noisy_arm_is_scored_against_what_was_meant_and_another_set_is_a_refer
         ({"protocol": {"rubric": "beauty"}}, 400, "no rubric 'beauty'"),
         ({"protocol": {"other_models": ["big"]}}, 400, "no other model called 'big'"),
         ({"protocol": {"tuning": {"rounds": ["REASONING"]}}}, 400, "sets its own rounds"),
+        ({"protocol": {"tuning": {"corpus": "cubes"}}}, 400, "no corpus called 'cubes'"),
         ({"protocol": {"prompt_set_id": "pset_1"}}, 404, "no prompt set"),
         ({"protocol": {"reference_set_ids": ["pset_1"]}}, 404, "no prompt set"),
     ],
@@ -150,3 +151,9 @@ async def test_a_problem_is_tried_again_until_its_prompt_passes_and_is_passed_ov
         assert [each.stem for each in await prompter.for_testing(2)] == ["late", "fine!"]
     assert tries == {"unrelated": ATTEMPTS, "late": 3, "fine!": 1}
     assert [each.stem for each in await prompter.for_tuning(9)] == ["for tuning"]
+
+    lease.resource.model = "another"
+    await prompter.for_testing(2)
+    assert tries["unrelated"] == ATTEMPTS
+    await prompter.for_testing(4)
+    assert tries["unrelated"] == 2 * ATTEMPTS

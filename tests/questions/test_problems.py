@@ -73,7 +73,7 @@ def test_no_thinking_reaches_an_explanation(thinking, form):
         ("180", "18", False),
         ("18 or 20", "18", False),
         ("", "18", False),
-        ("x + 1", "x+1", True),
+        (r"\(x + 1\)", "x+1", True),
     ],
 )
 def test_an_answer_is_right_only_if_it_is_the_same(answer, expected, is_right):

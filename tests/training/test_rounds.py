@@ -5,6 +5,7 @@ import pytest
 import torch
 from datasets import Dataset
 from safetensors.torch import load_file
+from transformers import Lfm2Config
 
 from quizwright.engines.adapters import AdapterFolder
 from quizwright.errors import FailedPrecondition, InvalidArgument
@@ -16,7 +17,7 @@ from quizwright.training.trainer.merging import merged
 from quizwright.training.trainer.rounds import tune
 from quizwright.v1.training_pb2 import TrainerTask
 from quizwright.v1.tuning_pb2 import Lessons, Tuning
-from tests.support.models import peft_likelihood, random_adapter
+from tests.support.models import peft_likelihood, random_adapter, random_model
 from tests.support.problems import jsonl, open_math_row
 
 ROWS = [open_math_row(number) for number in range(12)]
@@ -76,6 +77,14 @@ def test_an_interrupted_tuning_goes_on_from_its_checkpoint_to_the_same_weights(b
     torch.testing.assert_close(weights(broken, "answering"), weights(whole, "answering"))
     with pytest.raises(AssertionError):
         torch.testing.assert_close(weights(whole, "reasoning"), weights(whole, "answering"))
+
+
+def test_a_model_that_cannot_be_packed_is_tuned_too(tiny_model, fp32, tmp_path):
+    other = Base.load(random_model(Lfm2Config, tiny_model, tmp_path / "model", layer_types=["conv", "full_attention"]))
+    task, (brief, question) = task_for(other, tmp_path / "a", ROWS[:2]), probe()
+    result, chat = tune(other, task, lambda progress: None), [*prompt.ask(brief), prompt.reply(question)]
+    assert list(result.base.token_logprobs) == pytest.approx(peft_likelihood(task.model, chat), abs=1e-2)
+    assert result.tuned != result.base
 
 
 def test_a_faulty_row_is_found_before_any_training(base, tmp_path):

@@ -29,6 +29,7 @@ from quizwright.preference.diagnostic import PAIRS
 from quizwright.preference.servicer import PreferenceServicer
 from quizwright.preference.worker import PairWriter
 from quizwright.runtime.channels import Channels
+from quizwright.runtime.corpora import Corpora
 from quizwright.runtime.database import Database
 from quizwright.runtime.jobs import backlog
 from quizwright.runtime.jobs.api import JobApi
@@ -39,7 +40,6 @@ from quizwright.runtime.jobs.worker import Work, Worker
 from quizwright.runtime.settings import Settings
 from quizwright.training.audition import Audition
 from quizwright.training.process import TrainerProcess
-from quizwright.training.recipe import Corpora
 from quizwright.training.servicer import TrainingServicer
 from quizwright.training.store import TRAINING_JOB
 from quizwright.training.tuning import BaseTuner
@@ -87,7 +87,7 @@ class Wiring:
             self.channels.stub("judge", JudgeServiceStub),
         )
         jobs = self._jobs(EVALUATION, Evaluator(self.database, peers), slots=2)
-        planner = Planner(self.database, peers, self.settings.model)
+        planner = Planner(self.database, peers, self.settings.model, Corpora(self.settings.corpora))
         self._api(add_MetricsServiceServicer_to_server, MetricsServicer(jobs, planner, peers.judge))
 
     def _training(self) -> None:

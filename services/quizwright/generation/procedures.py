@@ -4,6 +4,7 @@ import random
 import re
 
 from quizwright.chat import Chat
+from quizwright.errors import InvalidArgument
 from quizwright.generation.assembly import with_distractors
 from quizwright.generation.drafting import DRAFT_TOKENS, LINE_TOKENS, Drafter, Unusable
 from quizwright.questions import grammar, reasoning
@@ -21,19 +22,30 @@ async def write(drafter: Drafter, procedure: Procedure, brief: Brief, rng: rando
     """Raises Unusable for a draft that is not complete."""
     examples = [(each.brief, each.question) for each in procedure.examples]
     chat = reasoning.ask_for_question(brief, examples, procedure.targeted)
-    question = await (_in_stages if procedure.staged else _at_once)(drafter, procedure, brief, chat, rng)
+    try:
+        question = await (_in_stages if procedure.staged else _at_once)(drafter, procedure, brief, chat, rng)
+    # One prompt that is too long, or that a hosted model filters, must not end an experiment.
+    except InvalidArgument:
+        raise Unusable("refused") from None
     question.origin.prompt = reasoning.PROMPTS["name"]
     return question
 
 
-async def solve(drafter: Drafter, procedure: Procedure, stem: str, temperature: float, rng: random.Random) -> Solution:
+async def solve(
+    drafter: Drafter,
+    procedure: Procedure,
+    stem: str,
+    temperature: float,
+    rng: random.Random,
+    form: str = reasoning.ANSWER,
+) -> Solution:
     """The answer is read from the explanation alone, and nothing of the thinking is kept."""
     chat, tokens = reasoning.ask_for_solution(stem, procedure.targeted), procedure.reply_tokens or DRAFT_TOKENS
     explanation = reasoning.explanation_in(await drafter.reply(chat, reasoning.SOLUTION, tokens, temperature, rng))
     if not explanation:
         raise Unusable("unfinished")
     chat = reasoning.ask_for_answer(explanation, procedure.targeted)
-    if not (answer := reasoning.answer_in(await drafter.reply(chat, reasoning.ANSWER, LINE_TOKENS, 0, rng))):
+    if not (answer := reasoning.answer_in(await drafter.reply(chat, form, LINE_TOKENS, 0, rng))):
         raise Unusable("malformed")
     return Solution(explanation=explanation, answer=answer)
 

@@ -4,12 +4,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from quizwright.engines.engine import Engine, TunableEngine
-from quizwright.errors import FailedPrecondition
+from quizwright.errors import FailedPrecondition, InvalidArgument
 from quizwright.generation import procedures
 from quizwright.generation.candidates import candidates
 from quizwright.generation.drafting import Drafter, Unusable
 from quizwright.generation.reversing import reverse
-from quizwright.questions import prompt
+from quizwright.questions import prompt, reasoning
 from quizwright.runtime.channels import SLOW_SECONDS
 from quizwright.runtime.server import Context
 from quizwright.v1 import generation_pb2 as pb
@@ -50,14 +50,15 @@ class GenerationServicer(GenerationServiceServicer):
     async def SolveProblem(self, request: pb.SolveProblemRequest, context: Context) -> pb.Solution:
         self._require_fit(request.adapter)
         drafter = Drafter(self.engine, request.adapter.id, Priority.BACKGROUND)
-        with suppress(Unusable):
-            procedure = pb.Procedure(reply_tokens=request.reply_tokens)
-            return await procedures.solve(drafter, procedure, request.stem, 0, random.Random(0))
+        procedure = pb.Procedure(reply_tokens=request.reply_tokens)
+        form = reasoning.NUMBER if request.numeric else reasoning.ANSWER
+        with suppress(Unusable, InvalidArgument):
+            return await procedures.solve(drafter, procedure, request.stem, 0, random.Random(0), form)
         return pb.Solution()
 
     async def ReversePrompt(self, request: pb.ReversePromptRequest, context: Context) -> TaggedPrompt:
         drafter = Drafter(self.engine, "", Priority.BACKGROUND)
-        with suppress(Unusable):
+        with suppress(Unusable, InvalidArgument):
             return await reverse(drafter, request.problem, request.templates, random.Random(request.seed))
         return TaggedPrompt()
 

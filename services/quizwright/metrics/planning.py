@@ -8,6 +8,7 @@ from quizwright.metrics import presets
 from quizwright.metrics.cpqg import store as prompt_sets
 from quizwright.metrics.trials import Peers
 from quizwright.runtime.caller import tenant
+from quizwright.runtime.corpora import Corpora
 from quizwright.runtime.database import Database
 from quizwright.v1.generation_pb2 import ListGeneratorsRequest
 from quizwright.v1.judge_pb2 import GetPanelRequest, Scoring
@@ -23,6 +24,7 @@ class Planner:
     database: Database
     peers: Peers
     model: str
+    corpora: Corpora
 
     async def __call__(self, asked: Evaluation) -> Evaluation:
         if bool(asked.profile_id) == bool(asked.preset):
@@ -36,6 +38,7 @@ class Planner:
         planned.weights.update(scoring.weights)
         planned.judges.extend((await self.peers.judge.GetPanel(GetPanelRequest())).models)
         if planned.HasField("protocol"):
+            await self._require_inputs(planned.protocol)
             planned.arms.extend(await self._added_arms(planned.protocol))
         return planned
 
@@ -51,9 +54,14 @@ class Planner:
         topics = [] if asked.topics else profile.topics or [profile.subject]
         return Evaluation(trial_count=DEFAULT_TRIAL_COUNT, topics=topics, arms=arms)
 
-    async def _added_arms(self, protocol: Protocol) -> list[Arm]:
+    async def _require_inputs(self, protocol: Protocol) -> None:
+        """The job would come to a corpus only after hours."""
+        if protocol.tuning.corpus:
+            self.corpora.source(protocol.tuning.corpus)
         if protocol.prompt_set_id:
             await self.database.read(prompt_sets.get_set, tenant(), protocol.prompt_set_id)
+
+    async def _added_arms(self, protocol: Protocol) -> list[Arm]:
         known = (await self.peers.generation.ListGenerators(ListGeneratorsRequest())).models
         if unknown := [each for each in protocol.other_models if each not in known]:
             has = f"has {', '.join(known)}" if known else "is empty"

@@ -13,6 +13,7 @@ from quizwright.v1.problem_pb2 import TaggedPrompt, WorkedProblem
 from quizwright.v1.question_pb2 import Brief, Question
 
 _CALCULATOR_NOTE = re.compile(r"<<[^<>]*>>")
+_MARKUP = re.compile(r"\\[()\[\]]|[\s$]")
 
 
 def read_lines(lines: Iterable[bytes]) -> Iterator[tuple[int, WorkedProblem]]:
@@ -36,15 +37,15 @@ def from_record(record: object, place: str) -> WorkedProblem:
 
 
 def identity(stem: str) -> str:
-    """The same for copies of a problem that differ in case, spacing or closing punctuation."""
-    return " ".join(re.findall(rf"{words.WORD.pattern}|[-+*/^=<>]", stem.casefold()))
+    """The same for copies of a problem that differ in case, spacing or stops."""
+    return " ".join(re.findall(rf"{words.WORD.pattern}|[-+*/^=<>()!]", stem.casefold()))
 
 
 def is_answer(given: str, problem: WorkedProblem) -> bool:
-    """The same number, whatever its unit, or else the same text but for spaces."""
+    """The same number, whatever its unit, or else the same text but for spaces and maths delimiters."""
     if (expected := number_in(problem.answer)) is not None:
         return number_in(given) == expected
-    return "".join(given.split()) == "".join(problem.answer.split())
+    return _MARKUP.sub("", given) == _MARKUP.sub("", problem.answer)
 
 
 def brief_of(prompt: TaggedPrompt) -> Brief:

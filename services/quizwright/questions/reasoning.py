@@ -18,6 +18,7 @@ PROMPTS: dict[str, str] = tomllib.loads(files(__package__).joinpath("reasoning.t
 
 SOLUTION = r"(Thinking: (.|\n)+\n)?Explanation: [^ \t\r\n](.|\n)*"
 ANSWER = rf"Answer: {grammar.LINE}\n?"
+NUMBER = r"Answer: -?\$?[0-9][0-9,./]{0,20}\n?"
 
 
 def ask_for_question(
@@ -47,7 +48,7 @@ def answer_reply(problem: WorkedProblem) -> Turn:
 def explanation_in(reply: str) -> str:
     """Empty if the model never stopped thinking. The last label counts, since thinking may try out an explanation."""
     _, *explanations = re.split(r"^Explanation:", split_thinking(reply)[1], flags=re.MULTILINE)
-    return re.split(r"^Thinking:", explanations[-1], flags=re.MULTILINE)[0].strip() if explanations else ""
+    return re.split(r"\**Thinking\**:", explanations[-1])[0].strip() if explanations else ""
 
 
 def answer_in(reply: str) -> str:

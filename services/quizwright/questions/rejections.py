@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 _UNFINISHED = {"unfinished", "malformed", "repetition"}
-_NOT_WRONG = _UNFINISHED | {"duplicate_question", "off_the_fact", "key_given_away"}
+_NOT_WRONG = _UNFINISHED | {"duplicate_question", "off_the_fact", "key_given_away", "refused"}
 
 
 def unfinished(rejections: Mapping[str, int]) -> int:

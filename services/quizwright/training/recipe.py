@@ -20,16 +20,6 @@ _TUNING = Tuning(
 )
 
 
-class Corpora(dict[str, str]):
-    """Only an operator says where a corpus is, so no client can have a file read or a host called."""
-
-    def source(self, name: str) -> str:
-        if name not in self:
-            known = f"the corpora are {', '.join(self)}" if self else "this server has none in QUIZWRIGHT_CORPORA"
-            raise InvalidArgument(f"there is no corpus called {name!r}: {known}")
-        return self[name]
-
-
 def with_defaults(asked: Tuning) -> Tuning:
     if Tuning.ROUND_UNSPECIFIED in asked.rounds or len(set(asked.rounds)) < len(asked.rounds):
         raise InvalidArgument("rounds must name each of its rounds once")

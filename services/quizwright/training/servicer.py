@@ -6,15 +6,17 @@ from functools import partial
 
 from quizwright.engines.adapters import AdapterFolder
 from quizwright.errors import FailedPrecondition, InvalidArgument
+from quizwright.messages import to_dict
 from quizwright.questions import reasoning
 from quizwright.runtime import files
 from quizwright.runtime.caller import tenant
+from quizwright.runtime.corpora import Corpora
 from quizwright.runtime.jobs.api import JobApi
 from quizwright.runtime.server import Context
 from quizwright.training import store
 from quizwright.training.archive import zipped
 from quizwright.training.promotion import is_refused
-from quizwright.training.recipe import DEFAULT_RECIPE, PAPER_RECIPE, Corpora, require_choices, with_defaults
+from quizwright.training.recipe import DEFAULT_RECIPE, PAPER_RECIPE, require_choices, with_defaults
 from quizwright.v1 import training_pb2 as pb
 from quizwright.v1.file_pb2 import FilePiece
 from quizwright.v1.job_pb2 import JobEvent
@@ -36,8 +38,9 @@ class TrainingServicer(TrainingServiceServicer):
 
     async def EnsureTuning(self, request: pb.EnsureTuningRequest, context: Context) -> pb.TrainingJob:
         tuning = with_defaults(request.tuning)
-        source = self.corpora.source(tuning.corpus) if tuning.corpus else ""
-        same = repr((self.model, source, reasoning.PROMPTS["name"], tuning.SerializeToString())).encode()
+        edition = await asyncio.to_thread(self.corpora.edition, tuning.corpus) if tuning.corpus else ""
+        settings = {name: value for name, value in to_dict(tuning).items() if name != "checkpoint_steps"}
+        same = repr((self.model, edition, reasoning.PROMPTS["name"], sorted(settings.items()))).encode()
         digest = hashlib.sha256(same + request.lessons.SerializeToString()).hexdigest()
 
         async def plan() -> pb.TrainingJob:

@@ -7,11 +7,12 @@ from pathlib import Path
 
 from quizwright.engines.adapters import AdapterFolder
 from quizwright.errors import Refusal
+from quizwright.runtime.corpora import Corpora
 from quizwright.runtime.database import Database
 from quizwright.runtime.jobs.lease import Lease
 from quizwright.training import store, telemetry
 from quizwright.training.process import TrainerProcess
-from quizwright.training.recipe import Corpora, probe, stage_of
+from quizwright.training.recipe import probe, stage_of
 from quizwright.training.serving import require_served
 from quizwright.v1.generation_pb2 import MeasureLikelihoodRequest
 from quizwright.v1.generation_pb2_grpc import GenerationServiceStub

@@ -29,7 +29,7 @@ from quizwright.v1 import rules_pb2 as quizwright_dot_v1_dot_rules__pb2
 from quizwright.v1 import style_pb2 as quizwright_dot_v1_dot_style__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1equizwright/v1/generation.proto\x12\rquizwright.v1\x1a\x19quizwright/v1/model.proto\x1a\x1bquizwright/v1/problem.proto\x1a\x1cquizwright/v1/question.proto\x1a\x19quizwright/v1/rules.proto\x1a\x19quizwright/v1/style.proto\"\xbe\x03\n\x19GenerateCandidatesRequest\x12+\n\x05\x62rief\x18\x01 \x01(\x0b\x32\x14.quizwright.v1.BriefB\x06\x8a\xb5\x18\x02\x08\x01\x12%\n\x05\x63ount\x18\x02 \x01(\x05\x42\x16\x8a\xb5\x18\x12)\x00\x00\x00\x00\x00\x00\xf0?1\x00\x00\x00\x00\x00\x00Y@\x12\'\n\x07\x61\x64\x61pter\x18\x03 \x01(\x0b\x32\x16.quizwright.v1.Adapter\x12\x0c\n\x04seed\x18\x04 \x01(\r\x12)\n\x08priority\x18\x05 \x01(\x0e\x32\x17.quizwright.v1.Priority\x12&\n\x05taken\x18\x06 \x03(\x0b\x32\x17.quizwright.v1.Question\x12)\n\x08passages\x18\x07 \x03(\x0b\x32\x17.quizwright.v1.Citation\x12\x0b\n\x03raw\x18\x08 \x01(\x08\x12#\n\x05style\x18\t \x01(\x0b\x32\x14.quizwright.v1.Style\x12%\n\x04twin\x18\n \x01(\x0b\x32\x17.quizwright.v1.Question\x12\x12\n\nrules_only\x18\x0b \x01(\x08\x12+\n\tprocedure\x18\x0c \x01(\x0b\x32\x18.quizwright.v1.Procedure\"\x82\x01\n\tProcedure\x12\x0e\n\x06staged\x18\x01 \x01(\x08\x12\x10\n\x08targeted\x18\x02 \x01(\x08\x12.\n\x08\x65xamples\x18\x03 \x03(\x0b\x32\x1c.quizwright.v1.Style.Example\x12\x14\n\x0creply_tokens\x18\x04 \x01(\x05\x12\r\n\x05model\x18\x05 \x01(\t\"j\n\x13SolveProblemRequest\x12\x14\n\x04stem\x18\x01 \x01(\tB\x06\x8a\xb5\x18\x02\x08\x01\x12\'\n\x07\x61\x64\x61pter\x18\x02 \x01(\x0b\x32\x16.quizwright.v1.Adapter\x12\x14\n\x0creply_tokens\x18\x03 \x01(\x05\"/\n\x08Solution\x12\x13\n\x0b\x65xplanation\x18\x01 \x01(\t\x12\x0e\n\x06\x61nswer\x18\x02 \x01(\t\"\x8c\x01\n\x14ReversePromptRequest\x12\x35\n\x07problem\x18\x01 \x01(\x0b\x32\x1c.quizwright.v1.WorkedProblemB\x06\x8a\xb5\x18\x02\x08\x01\x12/\n\ttemplates\x18\x02 \x03(\x0b\x32\x1c.quizwright.v1.WorkedProblem\x12\x0c\n\x04seed\x18\x03 \x01(\r\"\x17\n\x15ListGeneratorsRequest\"(\n\x16ListGeneratorsResponse\x12\x0e\n\x06models\x18\x01 \x03(\t\"X\n\tCandidate\x12+\n\x08question\x18\x01 \x01(\x0b\x32\x17.quizwright.v1.QuestionH\x00\x12\x13\n\trejection\x18\x02 \x01(\tH\x00\x42\t\n\x07outcome\"\xa3\x01\n\x18MeasureLikelihoodRequest\x12+\n\x05\x62rief\x18\x01 \x01(\x0b\x32\x14.quizwright.v1.BriefB\x06\x8a\xb5\x18\x02\x08\x01\x12\x31\n\x08question\x18\x02 \x01(\x0b\x32\x17.quizwright.v1.QuestionB\x06\x8a\xb5\x18\x02\x08\x01\x12\'\n\x07\x61\x64\x61pter\x18\x03 \x01(\x0b\x32\x16.quizwright.v1.Adapter\"$\n\nLikelihood\x12\x16\n\x0etoken_logprobs\x18\x01 \x03(\x01\x32\xc7\x03\n\x11GenerationService\x12Z\n\x12GenerateCandidates\x12(.quizwright.v1.GenerateCandidatesRequest\x1a\x18.quizwright.v1.Candidate0\x01\x12W\n\x11MeasureLikelihood\x12\'.quizwright.v1.MeasureLikelihoodRequest\x1a\x19.quizwright.v1.Likelihood\x12K\n\x0cSolveProblem\x12\".quizwright.v1.SolveProblemRequest\x1a\x17.quizwright.v1.Solution\x12Q\n\rReversePrompt\x12#.quizwright.v1.ReversePromptRequest\x1a\x1b.quizwright.v1.TaggedPrompt\x12]\n\x0eListGenerators\x12$.quizwright.v1.ListGeneratorsRequest\x1a%.quizwright.v1.ListGeneratorsResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1equizwright/v1/generation.proto\x12\rquizwright.v1\x1a\x19quizwright/v1/model.proto\x1a\x1bquizwright/v1/problem.proto\x1a\x1cquizwright/v1/question.proto\x1a\x19quizwright/v1/rules.proto\x1a\x19quizwright/v1/style.proto\"\xbe\x03\n\x19GenerateCandidatesRequest\x12+\n\x05\x62rief\x18\x01 \x01(\x0b\x32\x14.quizwright.v1.BriefB\x06\x8a\xb5\x18\x02\x08\x01\x12%\n\x05\x63ount\x18\x02 \x01(\x05\x42\x16\x8a\xb5\x18\x12)\x00\x00\x00\x00\x00\x00\xf0?1\x00\x00\x00\x00\x00\x00Y@\x12\'\n\x07\x61\x64\x61pter\x18\x03 \x01(\x0b\x32\x16.quizwright.v1.Adapter\x12\x0c\n\x04seed\x18\x04 \x01(\r\x12)\n\x08priority\x18\x05 \x01(\x0e\x32\x17.quizwright.v1.Priority\x12&\n\x05taken\x18\x06 \x03(\x0b\x32\x17.quizwright.v1.Question\x12)\n\x08passages\x18\x07 \x03(\x0b\x32\x17.quizwright.v1.Citation\x12\x0b\n\x03raw\x18\x08 \x01(\x08\x12#\n\x05style\x18\t \x01(\x0b\x32\x14.quizwright.v1.Style\x12%\n\x04twin\x18\n \x01(\x0b\x32\x17.quizwright.v1.Question\x12\x12\n\nrules_only\x18\x0b \x01(\x08\x12+\n\tprocedure\x18\x0c \x01(\x0b\x32\x18.quizwright.v1.Procedure\"\x82\x01\n\tProcedure\x12\x0e\n\x06staged\x18\x01 \x01(\x08\x12\x10\n\x08targeted\x18\x02 \x01(\x08\x12.\n\x08\x65xamples\x18\x03 \x03(\x0b\x32\x1c.quizwright.v1.Style.Example\x12\x14\n\x0creply_tokens\x18\x04 \x01(\x05\x12\r\n\x05model\x18\x05 \x01(\t\"{\n\x13SolveProblemRequest\x12\x14\n\x04stem\x18\x01 \x01(\tB\x06\x8a\xb5\x18\x02\x08\x01\x12\'\n\x07\x61\x64\x61pter\x18\x02 \x01(\x0b\x32\x16.quizwright.v1.Adapter\x12\x14\n\x0creply_tokens\x18\x03 \x01(\x05\x12\x0f\n\x07numeric\x18\x04 \x01(\x08\"/\n\x08Solution\x12\x13\n\x0b\x65xplanation\x18\x01 \x01(\t\x12\x0e\n\x06\x61nswer\x18\x02 \x01(\t\"\x8c\x01\n\x14ReversePromptRequest\x12\x35\n\x07problem\x18\x01 \x01(\x0b\x32\x1c.quizwright.v1.WorkedProblemB\x06\x8a\xb5\x18\x02\x08\x01\x12/\n\ttemplates\x18\x02 \x03(\x0b\x32\x1c.quizwright.v1.WorkedProblem\x12\x0c\n\x04seed\x18\x03 \x01(\r\"\x17\n\x15ListGeneratorsRequest\"(\n\x16ListGeneratorsResponse\x12\x0e\n\x06models\x18\x01 \x03(\t\"X\n\tCandidate\x12+\n\x08question\x18\x01 \x01(\x0b\x32\x17.quizwright.v1.QuestionH\x00\x12\x13\n\trejection\x18\x02 \x01(\tH\x00\x42\t\n\x07outcome\"\xa3\x01\n\x18MeasureLikelihoodRequest\x12+\n\x05\x62rief\x18\x01 \x01(\x0b\x32\x14.quizwright.v1.BriefB\x06\x8a\xb5\x18\x02\x08\x01\x12\x31\n\x08question\x18\x02 \x01(\x0b\x32\x17.quizwright.v1.QuestionB\x06\x8a\xb5\x18\x02\x08\x01\x12\'\n\x07\x61\x64\x61pter\x18\x03 \x01(\x0b\x32\x16.quizwright.v1.Adapter\"$\n\nLikelihood\x12\x16\n\x0etoken_logprobs\x18\x01 \x03(\x01\x32\xc7\x03\n\x11GenerationService\x12Z\n\x12GenerateCandidates\x12(.quizwright.v1.GenerateCandidatesRequest\x1a\x18.quizwright.v1.Candidate0\x01\x12W\n\x11MeasureLikelihood\x12\'.quizwright.v1.MeasureLikelihoodRequest\x1a\x19.quizwright.v1.Likelihood\x12K\n\x0cSolveProblem\x12\".quizwright.v1.SolveProblemRequest\x1a\x17.quizwright.v1.Solution\x12Q\n\rReversePrompt\x12#.quizwright.v1.ReversePromptRequest\x1a\x1b.quizwright.v1.TaggedPrompt\x12]\n\x0eListGenerators\x12$.quizwright.v1.ListGeneratorsRequest\x1a%.quizwright.v1.ListGeneratorsResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -53,21 +53,21 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_PROCEDURE']._serialized_start=639
   _globals['_PROCEDURE']._serialized_end=769
   _globals['_SOLVEPROBLEMREQUEST']._serialized_start=771
-  _globals['_SOLVEPROBLEMREQUEST']._serialized_end=877
-  _globals['_SOLUTION']._serialized_start=879
-  _globals['_SOLUTION']._serialized_end=926
-  _globals['_REVERSEPROMPTREQUEST']._serialized_start=929
-  _globals['_REVERSEPROMPTREQUEST']._serialized_end=1069
-  _globals['_LISTGENERATORSREQUEST']._serialized_start=1071
-  _globals['_LISTGENERATORSREQUEST']._serialized_end=1094
-  _globals['_LISTGENERATORSRESPONSE']._serialized_start=1096
-  _globals['_LISTGENERATORSRESPONSE']._serialized_end=1136
-  _globals['_CANDIDATE']._serialized_start=1138
-  _globals['_CANDIDATE']._serialized_end=1226
-  _globals['_MEASURELIKELIHOODREQUEST']._serialized_start=1229
-  _globals['_MEASURELIKELIHOODREQUEST']._serialized_end=1392
-  _globals['_LIKELIHOOD']._serialized_start=1394
-  _globals['_LIKELIHOOD']._serialized_end=1430
-  _globals['_GENERATIONSERVICE']._serialized_start=1433
-  _globals['_GENERATIONSERVICE']._serialized_end=1888
+  _globals['_SOLVEPROBLEMREQUEST']._serialized_end=894
+  _globals['_SOLUTION']._serialized_start=896
+  _globals['_SOLUTION']._serialized_end=943
+  _globals['_REVERSEPROMPTREQUEST']._serialized_start=946
+  _globals['_REVERSEPROMPTREQUEST']._serialized_end=1086
+  _globals['_LISTGENERATORSREQUEST']._serialized_start=1088
+  _globals['_LISTGENERATORSREQUEST']._serialized_end=1111
+  _globals['_LISTGENERATORSRESPONSE']._serialized_start=1113
+  _globals['_LISTGENERATORSRESPONSE']._serialized_end=1153
+  _globals['_CANDIDATE']._serialized_start=1155
+  _globals['_CANDIDATE']._serialized_end=1243
+  _globals['_MEASURELIKELIHOODREQUEST']._serialized_start=1246
+  _globals['_MEASURELIKELIHOODREQUEST']._serialized_end=1409
+  _globals['_LIKELIHOOD']._serialized_start=1411
+  _globals['_LIKELIHOOD']._serialized_end=1447
+  _globals['_GENERATIONSERVICE']._serialized_start=1450
+  _globals['_GENERATIONSERVICE']._serialized_end=1905
 # @@protoc_insertion_point(module_scope)

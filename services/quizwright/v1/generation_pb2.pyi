@@ -136,9 +136,12 @@ class SolveProblemRequest(_message.Message):
     STEM_FIELD_NUMBER: _builtins.int
     ADAPTER_FIELD_NUMBER: _builtins.int
     REPLY_TOKENS_FIELD_NUMBER: _builtins.int
+    NUMERIC_FIELD_NUMBER: _builtins.int
     stem: _builtins.str
     reply_tokens: _builtins.int
     """512 if left out."""
+    numeric: _builtins.bool
+    """The answer is to be a bare number, so that a model is not marked on how it words one."""
     @_builtins.property
     def adapter(self) -> _model_pb2.Adapter:
         """Absent for the base model."""
@@ -149,10 +152,11 @@ class SolveProblemRequest(_message.Message):
         stem: _builtins.str = ...,
         adapter: _model_pb2.Adapter | None = ...,
         reply_tokens: _builtins.int = ...,
+        numeric: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["adapter", b"adapter"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["adapter", b"adapter", "reply_tokens", b"reply_tokens", "stem", b"stem"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["adapter", b"adapter", "numeric", b"numeric", "reply_tokens", b"reply_tokens", "stem", b"stem"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -74,7 +74,7 @@ class TaggedPrompt(_message.Message):
     grade: _builtins.int
     """The school year, from 1 to 12."""
     model: _builtins.str
-    """The model that wrote it."""
+    """The model that wrote it. Without text, the model and the judges that tried."""
     subject: _builtins.str
     def __init__(
         self,

@@ -65,7 +65,8 @@ class Preparer:
         lessons = Lessons(held_out=[each.stem for each in problems[:test_count]])
         if Tuning.QUESTIONS in tuning.rounds:
             tuning.ClearField("corpus")
-            lessons.problems.extend(await self.prompter.for_tuning(protocol.qgt_count))
+            count = min(protocol.qgt_count, tuning.problem_count or protocol.qgt_count)
+            lessons.problems.extend(await self.prompter.for_tuning(count))
         elif not tuning.corpus:
             lessons.problems.extend(problems[test_count:])
             # Prompts come with time, and would make it another tuning.

@@ -53,15 +53,27 @@ class Prompter:
         """That many of those with a prompt, or all that there are."""
         while True:
             chosen = [at for at in numbers if self.problems[at].prompt.text or self._is_untried(at)][:count]
-            if not (untried := list(filter(self._is_untried, chosen))):
+            if untried := list(filter(self._is_untried, chosen)):
+                await for_each(untried, partial(self._give_prompt, among=chosen), at_once=AT_ONCE)
+            elif len(chosen) == count or not (failed := list(filter(self._failed_with_other_models, numbers))):
                 break
-            await for_each(untried, partial(self._give_prompt, among=chosen), at_once=AT_ONCE)
+            else:
+                for at in failed:
+                    self.problems[at].ClearField("prompt")
         if not chosen:
             raise FailedPrecondition(f"none of {len(numbers)} problems yielded a prompt that passed the filter")
         return [self.problems[at] for at in chosen]
 
     def _is_untried(self, number: int) -> bool:
         return not self.problems[number].HasField("prompt")
+
+    def _failed_with_other_models(self, number: int) -> bool:
+        prompt = self.problems[number].prompt
+        return not prompt.text and prompt.model != self._models
+
+    @property
+    def _models(self) -> str:
+        return " and ".join([self.lease.resource.model, *self.lease.resource.judges])
 
     async def _give_prompt(self, number: int, among: Sequence[int]) -> None:
         keep = partial(store.keep_prompt, set_id=self.prompt_set.id, number=number, prompt=await self._made(number))
@@ -82,7 +94,7 @@ class Prompter:
             is_new = all(each.prompt.text != prompt.text for each in self.problems)
             if is_new and is_usable(prompt, problem) and await self._fits(prompt, problem):
                 return prompt
-        return TaggedPrompt(model=self.lease.resource.model)
+        return TaggedPrompt(model=self._models)
 
     async def _fits(self, prompt: TaggedPrompt, problem: WorkedProblem) -> bool:
         """Unless the judge says that the problem does not test the knowledge point."""

@@ -13,6 +13,7 @@ from quizwright.metrics.ledger import Ledger
 from quizwright.metrics.presets import treatment_of
 from quizwright.metrics.trials import QUESTIONS_AT_ONCE, Peers
 from quizwright.metrics.writing import Writing
+from quizwright.questions.maths import number_in
 from quizwright.questions.problems import as_question, brief_of, is_answer
 from quizwright.runtime.caller import tenant
 from quizwright.runtime.channels import SLOW_SECONDS
@@ -108,5 +109,6 @@ class _Player:
 
     async def _solves(self, arm: Arm, problem: WorkedProblem) -> bool:
         tokens = self.evaluation.protocol.reply_tokens
-        asked = SolveProblemRequest(stem=problem.stem, adapter=arm.adapter, reply_tokens=tokens)
+        numeric = number_in(problem.answer) is not None
+        asked = SolveProblemRequest(stem=problem.stem, adapter=arm.adapter, reply_tokens=tokens, numeric=numeric)
         return is_answer((await self.peers.generation.SolveProblem(asked, timeout=SLOW_SECONDS)).answer, problem)

@@ -79,10 +79,11 @@ def list_problems(
 def keep_prompt(connection: sa.Connection, set_id: str, number: int, prompt: TaggedPrompt) -> TaggedPrompt:
     """Returns the one that stays, which another evaluation may have made first."""
     which = {"prompt_set_id": set_id, "number": number}
-    connection.execute(problems.update().filter_by(**which, prompt=None).values(prompt=prompt))
-    kept: TaggedPrompt | None = connection.scalar(sa.select(problems.c.prompt).filter_by(**which))
-    if kept is None:
+    row = connection.execute(sa.select(problems.c.prompt).filter_by(**which).with_for_update()).first()
+    if row is None:
         raise NotFound(f"the prompt set {set_id} has been deleted")
+    kept: TaggedPrompt = row.prompt if row.prompt and row.prompt.text else prompt
+    connection.execute(problems.update().filter_by(**which).values(prompt=kept))
     return kept
 
 

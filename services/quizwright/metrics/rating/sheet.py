@@ -27,11 +27,11 @@ def items(evaluation_id: str, trials: Sequence[Trial]) -> Items:
         return "q" + hashlib.sha256(f"{evaluation_id} {trial.number} {arm}".encode()).hexdigest()[:12]
 
     named = {
-        # A reference question has no prompt, and would be known by that.
-        name(trial, arm): (own if (own := trial.briefs.get(arm)) and own.instructions else trial.brief, question)
+        name(trial, arm): (brief, question)
         for trial in trials
         for arm, question in trial.questions.items()
-        if question.HasField("scores")
+        # A reference question has no prompt, and would be known by that.
+        if question.HasField("scores") and (brief := trial.briefs.get(arm, trial.brief)) != Brief()
     }
     return dict(sorted(named.items()))
 

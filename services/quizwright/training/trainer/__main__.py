@@ -41,6 +41,9 @@ def main() -> None:
     resident = lru_cache(1)(Base.load)
     while True:
         task = json_format.Parse(tasks.get(), TrainerTask())
+        if task.HasField("tuning"):
+            # A refusal would cost the checkpoints, where a card may only be full for now. Dying brings a new attempt.
+            resident(task.model)
         try:
             work = tune if task.HasField("tuning") else train
             result = work(resident(task.model), task, lambda progress: send(TrainerReport(progress=progress)))

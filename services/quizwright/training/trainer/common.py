@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 import torch
 from peft import PeftModel
+from torch.nn import functional
 from transformers import PreTrainedModel, PreTrainedTokenizerFast, TrainerCallback, TrainerState
 
 from quizwright.engines.local.model import can_share_a_row, encode, load
 from quizwright.errors import FailedPrecondition
 from quizwright.questions import prompt
 from quizwright.training.trainer import packing
-from quizwright.training.trainer.trainers import scorer
 from quizwright.v1.generation_pb2 import Likelihood
 from quizwright.v1.job_pb2 import Progress
 from quizwright.v1.question_pb2 import Brief, Question
@@ -62,10 +62,13 @@ def likelihood(model: PeftModel, tokenizer: PreTrainedTokenizerFast, brief: Brie
     """Over the tokens that the engines score."""
     asked = prompt.ask(brief)
     tokens_1T = torch.tensor([encode(tokenizer, [*asked, prompt.reply(question)])], device=model.device)
-    labels_1T = tokens_1T.clone()
-    labels_1T[:, : len(encode(tokenizer, asked))] = packing.UNSCORED
-    scores = scorer(model.eval())(input_ids=tokens_1T, labels=labels_1T, fused_lm_head=True)
-    return Likelihood(token_logprobs=scores.log_probs[scores.label_mask].tolist())
+    if packing.is_used_by(model.eval()):
+        logprobs_T = packing.score(model, tokens_1T, tokens_1T).log_probs[0]
+    else:
+        logprobs_T = -functional.cross_entropy(
+            model(tokens_1T).logits[0, :-1].float(), tokens_1T[0, 1:], reduction="none"
+        )
+    return Likelihood(token_logprobs=logprobs_T[len(encode(tokenizer, asked)) - 1 :].tolist())
 
 
 class Reporter(TrainerCallback):

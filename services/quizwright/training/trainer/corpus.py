@@ -14,10 +14,13 @@ from quizwright.engines.local.model import encode
 from quizwright.engines.tokens import shared_length
 from quizwright.errors import FailedPrecondition, InvalidArgument
 from quizwright.questions import problems, prompt, reasoning
+from quizwright.questions.brief import TYPE_NAMES
+from quizwright.runtime.corpora import is_file
 from quizwright.training.trainer.common import Report
 from quizwright.training.trainer.rows import Row
 from quizwright.v1.job_pb2 import Progress
-from quizwright.v1.problem_pb2 import WorkedProblem
+from quizwright.v1.problem_pb2 import TaggedPrompt, WorkedProblem
+from quizwright.v1.question_pb2 import Question
 from quizwright.v1.training_pb2 import TrainerTask
 from quizwright.v1.tuning_pb2 import TunedRound, Tuning
 
@@ -28,7 +31,7 @@ ROWS_AT_ONCE = 100
 def stream(source: str) -> Iterator[WorkedProblem]:
     """`source` is a JSON Lines file, or a data set as NAME or NAME:SPLIT."""
     try:
-        if source.lower().endswith(".jsonl"):
+        if is_file(source):
             with Path(source).open("rb") as lines:
                 yield from (problem for _, problem in problems.read_lines(lines))
         else:
@@ -48,11 +51,15 @@ def prepare(task: TrainerTask, tokenizer: PreTrainedTokenizerFast, max_tokens: i
     rounds = [TunedRound(round=each) for each in tuning.rounds]
     writers = [ArrowWriter(path=str(_path(task, each)), writer_batch_size=ROWS_AT_ONCE) for each in tuning.rounds]
     given: Iterable[WorkedProblem] = stream(task.source) if task.source else task.lessons.problems
+    # So that leaving that round out does not change which problems are learnt from.
+    also_measured = [Tuning.REASONING] if list(tuning.rounds) == [Tuning.ANSWERING] else []
     for read, problem in enumerate(given):
         if read % ROWS_AT_ONCE == 0:
             report(Progress(stage="reading", done=rounds[0].problem_count, total=tuning.problem_count))
         is_held_out = problems.identity(problem.stem) in held_out
-        rows = [] if is_held_out else [_row(tokenizer, _chat(each, problem)) for each in tuning.rounds]
+        rows = (
+            [] if is_held_out else [_row(tokenizer, _chat(each, problem)) for each in (*tuning.rounds, *also_measured)]
+        )
         is_too_long = any(len(row.prompt_ids) + len(row.chosen_ids) > max_tokens for row in rows)
         for each in rounds:
             each.held_out_count += is_held_out
@@ -93,7 +100,10 @@ def _chat(round_: Tuning.Round.ValueType, problem: WorkedProblem) -> list[Turn]:
             return [*reasoning.ask_for_solution(problem.stem), reasoning.solution_reply(problem)]
         case Tuning.ANSWERING:
             return [*reasoning.ask_for_answer(problem.explanation), reasoning.answer_reply(problem)]
-    return [*reasoning.ask_for_question(problems.brief_of(problem.prompt)), prompt.reply(problems.as_question(problem))]
+    # A worked problem is open-ended, and must not teach a model to ignore the type that is asked for.
+    wording = problem.prompt.text.replace(TYPE_NAMES[problem.prompt.type], TYPE_NAMES[Question.OPEN_RESPONSE])
+    brief = problems.brief_of(TaggedPrompt(text=wording, subject=problem.prompt.subject))
+    return [*reasoning.ask_for_question(brief), prompt.reply(problems.as_question(problem))]
 
 
 def _row(tokenizer: PreTrainedTokenizerFast, chat: list[Turn]) -> Row:

@@ -39,6 +39,10 @@ class Packed:
     """Each row that added tokens, and how many, in the order that they were added."""
 
 
+def is_used_by(model: Any) -> bool:
+    return bool(model.config._attn_implementation == ATTENTION)
+
+
 def pack(rows: list[list[int]]) -> Packed:
     packed = Packed([], [], [[] for _ in rows], [])
     # In sorted order, a row shares the most with the one before it.

@@ -27,10 +27,8 @@ from quizwright.v1.training_pb2 import TrainerReport, TrainerTask
 
 def train(base: Base, task: TrainerTask, report: Report) -> TrainerReport.Result:
     run = Run.begin(base, task, report)
-    sft = run.sft()
     before = run.likelihood()
-    sft.train()
-    del sft
+    run.sft().train()
     run.save("sft")
     run.dpo().train()
     run.save("dpo")

@@ -11,7 +11,7 @@ from quizwright.training.trainer import packing
 
 def scorer(model: Any) -> Any:
     """A model that cannot be packed answers for itself, through the head that TRL has given it."""
-    return partial(packing.score, model) if model.config._attn_implementation == packing.ATTENTION else model
+    return partial(packing.score, model) if packing.is_used_by(model) else model
 
 
 class Sft(SFTTrainer):
