@@ -6,7 +6,6 @@ model: Qwen/Qwen2.5-7B-Instruct
 judge: {server: generator}
 # The longest reply, and ten examples before it.
 vllm: {maxModelLength: 16384}
-retraining: {enabled: false}
 
 storage:
   singleNode: true
