@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import torch
 from peft import PeftModel
+from torch import Tensor
 from torch.nn import functional
 from transformers import PreTrainedModel, PreTrainedTokenizerFast, TrainerCallback, TrainerState
 
@@ -63,7 +64,7 @@ def likelihood(model: PeftModel, tokenizer: PreTrainedTokenizerFast, brief: Brie
     asked = prompt.ask(brief)
     tokens_1T = torch.tensor([encode(tokenizer, [*asked, prompt.reply(question)])], device=model.device)
     if packing.is_used_by(model.eval()):
-        logprobs_T = packing.score(model, tokens_1T, tokens_1T).log_probs[0]
+        logprobs_T = cast(Tensor, packing.score(model, tokens_1T, tokens_1T).log_probs)[0]
     else:
         logprobs_T = -functional.cross_entropy(
             model(tokens_1T).logits[0, :-1].float(), tokens_1T[0, 1:], reduction="none"
