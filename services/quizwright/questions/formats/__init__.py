@@ -1,38 +1,72 @@
-"""Reading the banks that teachers already have."""
+"""Banks in the files that teachers' tools read and write. A format's module is loaded only when it is used."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import PurePath
+from pkgutil import resolve_name
+from typing import NamedTuple
 
 from quizwright.errors import InvalidArgument, TooLarge
 from quizwright.questions.findings import excerpt
-from quizwright.questions.formats import delimited, jsonl
 from quizwright.questions.formats.entry import Entry, Row
+from quizwright.questions.formats.export import MAX_VERSIONS, Export, Loss
 
-__all__ = ["MAX_BYTES", "MAX_QUESTIONS", "Entry", "decode", "read_bank"]
+__all__ = ["FORMATS", "Entry", "Export", "Loss", "Written", "decode", "read_bank", "write_bank"]
 
 MAX_BYTES = 64 * 2**20
 MAX_QUESTIONS = 100_000
 MAX_LINES = 2_000_000
 
+_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
-_READERS: dict[str, Callable[[str], Iterator[Row]]] = {
-    ".csv": delimited.read,
-    ".tsv": delimited.read,
-    ".jsonl": jsonl.read,
+_TEXT_READERS = {
+    ".csv": "delimited:read",
+    ".tsv": "delimited:read",
+    ".jsonl": "jsonl:read",
 }
+_BINARY_READERS = {
+    ".xml": "xml_banks:read_xml",
+    ".zip": "xml_banks:read_zip",
+    ".imscc": "xml_banks:read_zip",
+}
+_WRITERS = {
+    "qti12": ("qti12:write", ".zip", "application/zip"),
+    "qti21": ("qti21:write", ".zip", "application/zip"),
+    "moodle": ("moodle:write", ".xml", "application/xml"),
+    "gift": ("gift.writing:write", ".gift", "text/plain; charset=utf-8"),
+    "csv": ("delimited:write", ".csv", "text/csv; charset=utf-8"),
+    "xlsx": ("xlsx.writing:write", ".xlsx", _XLSX),
+    "kahoot": ("xlsx.kahoot:write", ".xlsx", _XLSX),
+    "jsonl": ("jsonl:write", ".jsonl", "application/jsonl"),
+    # The students' copies and the key are separate documents, so they travel in an archive.
+    "docx": ("docx:write", ".zip", "application/zip"),
+}
+FORMATS = tuple(_WRITERS)
+
+
+class Written(NamedTuple):
+    suffix: str
+    media_type: str
+    content: bytes
+
+
+def write_bank(format: str, export: Export) -> Written:
+    """What the format could not carry is left in `export.losses`."""
+    if format not in FORMATS:
+        raise InvalidArgument(f"{excerpt(format)} is not a format: choose from {', '.join(FORMATS)}")
+    if not 1 <= export.versions <= MAX_VERSIONS:
+        raise InvalidArgument(f"versions must be from 1 to {MAX_VERSIONS}, not {export.versions}")
+    if export.versions > 1 and format != "docx":
+        raise InvalidArgument(f"only docx has shuffled versions, and {format} does not")
+    writer, suffix, media_type = _WRITERS[format]
+    return Written(suffix, media_type, resolve_name(f"{__name__}.{writer}")(export))
 
 
 def read_bank(name: str, content: bytes) -> list[Entry]:
     """An entry for each question, in file order. The extension of `name` tells the format."""
-    read = _READERS.get(PurePath(name).suffix.lower())
-    if read is None:
-        raise InvalidArgument(f"cannot read {excerpt(name)}: a bank's name ends in {' or '.join(_READERS)}")
     if len(content) > MAX_BYTES:
         raise TooLarge(f"the bank has {len(content):,} bytes; the limit is {MAX_BYTES:,}")
-    if max(content.count(b"\n"), content.count(b"\r")) > MAX_LINES:
-        raise TooLarge(f"the bank has more than {MAX_LINES:,} lines")
-    rows = list(islice(read(decode(content)), MAX_QUESTIONS + 1))
+    rows = list(islice(_rows(name, content), MAX_QUESTIONS + 1))
     if len(rows) > MAX_QUESTIONS:
         raise TooLarge(f"the bank has more than {MAX_QUESTIONS:,} questions")
     if not rows:
@@ -40,9 +74,21 @@ def read_bank(name: str, content: bytes) -> list[Entry]:
     return [row() for row in rows]
 
 
+def _rows(name: str, content: bytes) -> Iterator[Row]:
+    suffix, readers = PurePath(name).suffix.lower(), _TEXT_READERS | _BINARY_READERS
+    if suffix not in readers:
+        raise InvalidArgument(f"cannot read {excerpt(name)}: a bank's name ends in {', '.join(readers)}")
+    if suffix in _TEXT_READERS and max(content.count(b"\n"), content.count(b"\r")) > MAX_LINES:
+        raise TooLarge(f"the bank has more than {MAX_LINES:,} lines")
+    read = resolve_name(f"{__name__}.{readers[suffix]}")
+    yield from read(decode(content) if suffix in _TEXT_READERS else content)
+
+
 def decode(content: bytes) -> str:
+    # Excel's "Unicode text" and Notepad's "Unicode" are UTF-16, and always say so.
+    marked_as_wide = content.startswith((b"\xff\xfe", b"\xfe\xff"))
     try:
-        return content.decode("utf-8-sig")
+        return content.decode("utf-16" if marked_as_wide else "utf-8-sig")
     except UnicodeDecodeError as cause:
         line = cause.object.count(b"\n", 0, cause.start) + 1
         raise InvalidArgument(f'line {line} is not UTF-8: save the file as UTF-8 ("CSV UTF-8" in Excel)') from cause

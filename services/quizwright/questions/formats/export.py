@@ -5,9 +5,13 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple, TypeVar
 
+from quizwright.questions.kinds import type_of
+from quizwright.questions.options import CHOICE_TYPES, keys
 from quizwright.v1.question_pb2 import Question
 
-Written = TypeVar("Written")
+MAX_VERSIONS = 26
+
+T = TypeVar("T")
 Note = Callable[[str], None]
 """Reports a part of a question that the file goes without."""
 
@@ -32,12 +36,22 @@ class Export:
     seed: int = 0
     losses: list[Loss] = field(default_factory=list)
 
-    def each(self, write: Callable[[Question, Note], Written]) -> Iterator[Written]:
+    def each(self, write: Callable[[Question, Note], T]) -> Iterator[T]:
+        """A question without a key is left out of every format, since a platform would mark all answers wrong."""
         for number, question in enumerate(self.questions, start=1):
             try:
+                if not _has_key(question):
+                    raise Unfit("it has no key")
                 yield write(question, partial(self._note, number))
             except Unfit as cause:
                 self.losses.append(Loss(number, str(cause), left_out=True))
 
     def _note(self, number: int, message: str) -> None:
         self.losses.append(Loss(number, message, left_out=False))
+
+
+def _has_key(question: Question) -> bool:
+    kind = type_of(question)
+    if kind in CHOICE_TYPES or question.options:
+        return bool(keys(question))
+    return kind == Question.OPEN_RESPONSE or bool(question.answer.strip())

@@ -5,13 +5,19 @@ from collections.abc import Iterator
 from functools import partial
 from string import ascii_uppercase
 
+from quizwright.messages import to_json
 from quizwright.questions.formats.columns import column, gather
 from quizwright.questions.formats.entry import Entry, Row, build, unreadable
+from quizwright.questions.formats.export import Export
 from quizwright.questions.formats.keys import Choice
 
 
 class _Misshapen(Exception):
     pass
+
+
+def write(export: Export) -> bytes:
+    return "".join(export.each(lambda question, _: f"{to_json(question)}\n")).encode()
 
 
 def read(text: str) -> Iterator[Row]:
