@@ -7,7 +7,7 @@ from quizwright.questions.brief import resolve
 from quizwright.questions.findings import errors
 from quizwright.questions.options import distractors, keys
 from quizwright.questions.rules import examine
-from quizwright.v1.question_pb2 import HARD, Brief, Question
+from quizwright.v1.question_pb2 import HARD, UNDERSTAND, Brief, Question
 from tests.support.samples import whole_grammar
 
 
@@ -51,3 +51,23 @@ def test_every_example_follows_the_grammar_and_passes_the_rules(kind, subject):
 )
 def test_the_brief_decides_what_is_listed_before_drafting(brief, ideas):
     assert prompt.ideas_for(resolve(brief)) == ideas
+
+
+@pytest.mark.parametrize(
+    ("asked", "worked"),
+    [
+        ({"topic": "properties of shapes"}, True),
+        ({"instructions": "Please write a multiple-choice question on percentages, set in a shop."}, True),
+        ({"topic": "percentages", "type": Question.OPEN_RESPONSE}, True),
+        ({"topic": "percentages", "difficulty": HARD}, True),
+        ({"topic": "circle proofs", "type": Question.OPEN_RESPONSE}, False),
+        ({"objective": "Simplify algebraic fractions"}, False),
+        ({"instructions": "Ask them to explain why zero has no reciprocal."}, False),
+        ({"topic": "percentages", "bloom_level": UNDERSTAND}, False),
+        ({"topic": "percentages", "bloom_level": UNDERSTAND, "calculation": True}, True),
+        ({"topic": "percentages", "type": Question.TRUE_FALSE}, False),
+        ({"passage": "A prime has two factors."}, False),
+    ],
+)
+def test_a_mathematics_key_is_a_worked_number_unless_the_brief_asks_for_something_else(asked, worked):
+    assert prompt.wants_working(resolve(Brief(subject="Mathematics", **asked))) == worked

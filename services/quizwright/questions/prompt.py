@@ -9,13 +9,14 @@ from typing import Any, Literal
 from quizwright.chat import Turn, with_examples
 from quizwright.questions import text
 from quizwright.questions.brief import describe
-from quizwright.v1.question_pb2 import HARD, REMEMBER, Brief, Question
+from quizwright.v1.question_pb2 import ANALYZE, CREATE, EVALUATE, HARD, REMEMBER, UNDERSTAND, Brief, Question
 
 _PROMPT = tomllib.loads(files(__package__).joinpath("prompt.toml").read_text(encoding="utf-8"))
 PROMPT_NAME: str = _PROMPT["name"]
 
 _WORDS_FOR = {field: f"{words}|^({_PROMPT['names'][field]})$" for field, words in _PROMPT["fields"].items()}
 _SHORT_ANSWERED = (Question.SINGLE_CHOICE, Question.FILL_IN_THE_BLANK)
+_IN_WORDS = (UNDERSTAND, ANALYZE, EVALUATE, CREATE)
 
 Field = Literal["calculation", "code", "general"]
 ListName = Literal["tasks", "terms", "facts"]
@@ -40,8 +41,12 @@ def ideas_for(brief: Brief) -> ListName:
 
 def wants_working(brief: Brief) -> bool:
     """Whether the key must be a number that the explanation works out, which a library can then check."""
-    plain = _type(brief) in _SHORT_ANSWERED and not (brief.passage or _asks_more(brief))
-    return plain and field_of(brief) == "calculation"
+    if field_of(brief) != "calculation" or brief.passage:
+        return False
+    # A short answer on a bare topic is a number, whatever the topic: the model's other keys are mostly wrong.
+    said = f"{brief.objective} {brief.instructions} {'' if _type(brief) in _SHORT_ANSWERED else brief.topic}"
+    wants_words = brief.bloom_level in _IN_WORDS or re.search(_PROMPT["not_a_number"], said, re.IGNORECASE)
+    return brief.calculation or brief.type == Question.NUMERIC or not wants_words
 
 
 def ask(brief: Brief, idea: str = "", answer: str = "", examples: Sequence[tuple[Brief, Question]] = ()) -> list[Turn]:
