@@ -1,6 +1,7 @@
-"""Zip archives from outside, which may be broken or far larger than they look."""
+"""Zip archives. One from outside may be broken, or far larger than it looks."""
 
 import zlib
+from collections.abc import Iterable
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
@@ -44,3 +45,11 @@ def opened(content: bytes) -> ZipFile:
     if (size := sum(entry.file_size for entry in entries)) > MAX_UNPACKED_BYTES:
         raise TooLarge(f"the archive unpacks to {size >> 20:,} MiB; the limit is {MAX_UNPACKED_BYTES >> 20} MiB")
     return archive
+
+
+def zipped(files: Iterable[tuple[str, bytes]]) -> bytes:
+    """Its entries are undated, so that the same files make the same archive."""
+    with ZipFile(content := BytesIO(), "w") as archive:
+        for name, file in files:
+            archive.writestr(ZipInfo(name), file, ZIP_DEFLATED)
+    return content.getvalue()

@@ -12,7 +12,7 @@ from quizwright.questions.formats.export import Note
 from quizwright.questions.formats.richtext.elements import children, contents, name_of, style
 from quizwright.questions.formats.richtext.inline import backticks, inline
 from quizwright.questions.formats.richtext.render import TIGHT
-from quizwright.questions.formats.richtext.spacing import NBSP, collapsed
+from quizwright.questions.formats.richtext.spacing import NBSP, TAB, collapsed
 from quizwright.questions.formats.richtext.tables import table
 
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
@@ -24,26 +24,36 @@ _BLOCKS = {
 _UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 _NUMERALS = {"a": ["", *ascii_lowercase], "i": ["x" * tens + units for tens in range(4) for units in _UNITS]}
 _LIST_TYPES = {"lower-alpha": "a", "upper-alpha": "A", "lower-roman": "i", "upper-roman": "I"}
-_TOO_DEEP = "some text is left out, since its HTML is too long or too deeply nested"
+# Reading recurses, and looks again at what is inside each level.
+_TOO_DEEP = etree.XPath("/*" * 64)
 
 
 def from_html(html: str, note: Note) -> str:
     if "<" not in html:
         return collapsed(unescape(html)).lstrip()
+    return _markdown(_page(html, note), note)
+
+
+def split_html(html: str, label: str, note: Note) -> tuple[str, str]:
+    """As Markdown, the part that `labelled` marked, and the rest."""
+    if label not in html:
+        return "", from_html(html, note)
+    page = _page(html, note)
+    if (part := page.find(f".//div[@class='{label}']")) is None:
+        return "", _markdown(page, note)
+    inside = _markdown(part, note)
+    part.clear(keep_tail=True)
+    return inside, _markdown(page, note)
+
+
+def _page(html: str, note: Note) -> _Element:
     parser = etree.HTMLParser(encoding="utf-8")
     page = etree.fromstring(f"<html><body>{html}".encode(errors="replace"), parser)
-    if parser.error_log.filter_from_fatals():
-        note(_TOO_DEEP)
-    return from_element(page, note)
-
-
-def from_element(element: _Element, note: Note) -> str:
-    """What is inside an element of HTML or XHTML."""
-    try:
-        return _markdown(element, note)
-    except RecursionError:
-        note(_TOO_DEEP)
-        return ""
+    for element in (too_deep := _TOO_DEEP(page)):
+        element.clear(keep_tail=True)
+    if too_deep or parser.error_log.filter_from_fatals():
+        note("some text is left out, since its HTML is too long or too deeply nested")
+    return page
 
 
 def _markdown(element: _Element, note: Note) -> str:
@@ -98,6 +108,8 @@ def _verbatim(element: _Element, note: Note) -> Iterator[str]:
             yield part
         elif name_of(part) in ("img", "math", "sub", "sup"):
             yield inline([part], note)
+        elif part.get("class") == TAB:
+            yield "\t"
         else:
             yield from _verbatim(part, note)
             yield "\n" * (name_of(part) in ("br", "div", "p"))

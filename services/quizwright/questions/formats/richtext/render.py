@@ -15,6 +15,7 @@ TIGHT = "tight"
 _MARKUP = re.compile(r"[`*|]|~~~")
 _BLANK_LINES = re.compile(r"\n(?:[ \t]*\n)+")
 _LINE_END = re.compile(r"\r\n?")
+_LONE_HEAD = re.compile(r"<thead>((?:[^<]|<(?!/thead>))*+)</thead></table>")
 _CLOSING = {r"\(": r"\)", r"\[": r"\]"}
 
 
@@ -22,10 +23,17 @@ def to_html(markdown: str) -> str:
     """A lone paragraph has no <p>, so that an option stays beside its button."""
     markdown = _LINE_END.sub("\n", markdown).strip()
     if _MARKUP.search(markdown):
-        return "".join(_blocks(PARSER.parse(markdown)))
+        # QTI wants a body in every table.
+        return _LONE_HEAD.sub(r"<tbody>\1</tbody></table>", "".join(_blocks(PARSER.parse(markdown))))
     if len(paragraphs := _BLANK_LINES.split(markdown)) == 1:
         return protected(markdown)
     return "".join(f"<p>{_indented(protected(paragraph))}</p>" for paragraph in paragraphs)
+
+
+def labelled(label: str, html: str) -> str:
+    """A part of a longer text, which can be told from the rest again."""
+    spaced = html if html.startswith(("<p", "<table")) else f"<p>{html}</p>"
+    return html and f'<div class="{label}">{spaced}</div>'
 
 
 def _blocks(tokens: Sequence[Token]) -> Iterator[str]:

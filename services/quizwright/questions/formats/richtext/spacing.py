@@ -8,7 +8,11 @@ from quizwright.questions.formats.richtext.dialect import MATHS
 NBSP = "\N{NO-BREAK SPACE}"
 BREAK = "\N{LINE SEPARATOR}"
 """Stands for <br> until the line ends of the HTML itself have collapsed."""
+TAB = "tab"
+"""The class of the spaces that stand for a tab in code."""
 
+_CODE = re.compile(r"(<pre[^>]*><code[^>]*>)([^<]*)")
+_RIGID = str.maketrans({" ": NBSP, "\n": "<br/>", "\t": f'<span class="{TAB}">{NBSP * 4}</span>'})
 _TYPED = re.compile(rf"(?P<maths>{MATHS.pattern})|[ \t]*+\n[ \t]*|[ \t]{{2,}}|\A\t")
 _IN_HTML = re.compile(rf"(?P<maths>{MATHS.pattern})|[ \t\r\n{NBSP}{BREAK}]{{2,}}|[\r\n{BREAK}]|\A{NBSP}")
 _COLLAPSING = re.compile(r"[ \t\r\n]+")
@@ -25,6 +29,11 @@ def _protect(space: re.Match[str]) -> str:
         return space[0]
     _, line_end, indentation = space[0].expandtabs(4).rpartition("\n")
     return "<br/>" * len(line_end) + NBSP * len(indentation)
+
+
+def with_rigid_code(html: str) -> str:
+    """Its code keeps its shape even where <pre> is shown like any other text."""
+    return _CODE.sub(lambda block: block[1] + block[2].translate(_RIGID), html)
 
 
 def collapsed(text: str) -> str:

@@ -1,0 +1,1 @@
+"""A question as the learning platforms see it, whichever of their formats carries it."""

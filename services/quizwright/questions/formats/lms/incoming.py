@@ -1,0 +1,152 @@
+"""What a reader gathers about a platform's question, and how that becomes an entry."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import NamedTuple
+
+from quizwright.questions.findings import excerpt, warning
+from quizwright.questions.formats.entry import Entry, build, unreadable
+from quizwright.questions.formats.keys import Choice
+from quizwright.questions.formats.lms.outgoing import ANSWER, STIMULUS
+from quizwright.questions.formats.lms.typed import DECIMAL, figure_of, text_of
+from quizwright.questions.formats.richtext import from_html, split_html
+from quizwright.questions.markup import blanks
+from quizwright.v1.question_pb2 import Question
+
+BLANK = "____"
+IF_RIGHT, IF_PARTLY_RIGHT, IF_WRONG = "If right", "If partly right", "If wrong"
+
+
+class Unsupported(Exception):
+    """The question cannot be read, or not without guessing its key."""
+
+
+class Answer(NamedTuple):
+    """An option, or something that a student may type. Its texts are Markdown."""
+
+    text: str
+    weight: float
+    feedback: str = ""
+    margin: Decimal = Decimal(0)
+
+
+@dataclass(slots=True)
+class Draft:
+    """Its texts are Markdown."""
+
+    kind: Question.Type.ValueType = Question.TYPE_UNSPECIFIED
+    """If it stays unspecified, the answers are the options of a single choice or of a true/false question."""
+    id: str = ""
+    stimulus: str = ""
+    stem: str = ""
+    answers: list[Answer] = field(default_factory=list)
+    wording: str = ""
+    """A model answer, or the key as the question words it."""
+    feedback: list[tuple[str, str]] = field(default_factory=list)
+    """Each after the case in which it is shown, which is empty for "always"."""
+    notes: list[str] = field(default_factory=list)
+
+    def note(self, message: str) -> None:
+        self.notes.append(message)
+
+    def markdown(self, html: str) -> str:
+        return from_html(html, self.note)
+
+    def set_prompt(self, html: str) -> None:
+        self.stimulus, self.stem = split_html(html, STIMULUS, self.note)
+
+    def add_general_feedback(self, html: str) -> None:
+        wording, explanation = split_html(html, ANSWER, self.note)
+        self.wording = self.wording or wording
+        self.feedback.insert(0, ("", explanation))
+
+
+def entry_from(place: str, fill: Callable[[Draft], None]) -> Entry:
+    """What `fill` notes becomes warnings, and what it finds unsupported makes the entry unreadable."""
+    draft = Draft()
+    try:
+        fill(draft)
+        entry = _entry(place, draft)
+    except Unsupported as cause:
+        return unreadable(place, str(cause))
+    if entry.readable:
+        entry.findings.extend(warning("not_imported", f"{place}: {note}.") for note in dict.fromkeys(draft.notes))
+    return entry
+
+
+def number(text: str, name: str) -> Decimal:
+    if not DECIMAL.fullmatch(text.strip()):
+        raise Unsupported(f"its {name} {excerpt(text)} is not a number")
+    return Decimal(text.strip())
+
+
+def _entry(place: str, draft: Draft) -> Entry:
+    if not draft.stem:
+        raise Unsupported("it has no text")
+    choices, answer = [], draft.wording
+    if draft.kind in (Question.FILL_IN_THE_BLANK, Question.NUMERIC):
+        answer = _typed_key(draft)
+    elif draft.kind != Question.OPEN_RESPONSE:
+        choices, answer = _choices(draft), ""
+    # A platform's short answer needs no blank. As an open response it would no longer be marked.
+    if draft.kind == Question.FILL_IN_THE_BLANK and not blanks(draft.stem):
+        draft.stem += f"\n\n{BLANK}"
+    cells = {"id": draft.id, "type": Question.Type.Name(draft.kind), "stimulus": draft.stimulus, "stem": draft.stem}
+    return build(place, cells | {"answer": answer, "explanation": _explanation(draft)}, choices)
+
+
+def _choices(draft: Draft) -> list[Choice]:
+    if not draft.answers:
+        raise Unsupported("it has no options")
+    keyed = [each for each in draft.answers if each.weight > 0]
+    if draft.kind != Question.MULTIPLE_SELECT:
+        keyed = _best(keyed, draft)
+    return [Choice("", each.text, each in keyed) for each in draft.answers]
+
+
+def _best(answers: list[Answer], draft: Draft) -> list[Answer]:
+    top = max((each.weight for each in answers), default=0)
+    if partial := [each.text for each in answers if 0 < each.weight < top]:
+        draft.note(f"the partial credit for {_listed(partial)} is left out")
+    return [each for each in answers if each.weight == top > 0]
+
+
+def _typed_key(draft: Draft) -> str:
+    if not (best := _best(draft.answers, draft)):
+        raise Unsupported("no answer earns a mark")
+    key = best[0]
+    if others := [each.text for each in best if each.text.casefold() != key.text.casefold()]:
+        draft.note(f"its key is {excerpt(key.text)}, and {_listed(others)} will no longer be accepted")
+    figure = figure_of(draft.wording) if draft.kind == Question.NUMERIC else None
+    # The key may have been changed on the platform since its wording was exported.
+    worded = _same_number(figure.digits, key.text) if figure else text_of(draft.wording) == key.text
+    if key.margin and not (worded and figure and key.margin == Decimal(figure.margin)):
+        draft.note(f"the margin of {key.margin.normalize():f} around its key is left out")
+    if draft.wording and not worded:
+        draft.feedback.append(("", draft.wording))
+    return draft.wording if worded else key.text
+
+
+def _same_number(digits: str, key: str) -> bool:
+    return bool(DECIMAL.fullmatch(key)) and Decimal(digits) == Decimal(key)
+
+
+def _explanation(draft: Draft) -> str:
+    """A question has one explanation, so all feedback goes there, each piece once."""
+    cases: dict[str, list[str]] = {}
+    for case, text in [*draft.feedback, *((f"On {excerpt(each.text)}", each.feedback) for each in draft.answers)]:
+        if text:
+            cases.setdefault(text, []).append(case)
+    return "\n\n".join(_introduced(text, shown) for text, shown in cases.items())
+
+
+def _introduced(text: str, cases: list[str]) -> str:
+    if "" in cases or {IF_RIGHT, IF_WRONG} <= set(cases):
+        return text
+    # A fence or a table must start its line.
+    return ", ".join(cases) + (":\n" if "\n" in text else ": ") + text
+
+
+def _listed(texts: Iterable[str]) -> str:
+    return ", ".join(map(excerpt, dict.fromkeys(texts)))

@@ -1,0 +1,5 @@
+"""Moodle XML."""
+
+from quizwright.questions.formats.moodle.writing import write
+
+__all__ = ["write"]
