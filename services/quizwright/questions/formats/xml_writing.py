@@ -15,7 +15,7 @@ def text(content: str) -> str:
 
 def attribute(content: str) -> str:
     """With its quotation marks."""
-    return '"' + text(content).replace('"', "&quot;") + '"'
+    return '"' + text(content).replace('"', "&quot;").replace("\t", "&#9;").replace("\n", "&#10;") + '"'
 
 
 def encoded(xml: str, note: Note | None = None) -> bytes:

@@ -41,6 +41,7 @@ class Draft:
     stimulus: str = ""
     stem: str = ""
     answers: list[Answer] = field(default_factory=list)
+    unit: str = ""
     wording: str = ""
     """A model answer, or the key as the question words it."""
     feedback: list[tuple[str, str]] = field(default_factory=list)
@@ -58,8 +59,8 @@ class Draft:
 
     def add_general_feedback(self, html: str) -> None:
         wording, explanation = split_html(html, ANSWER, self.note)
-        self.wording = self.wording or wording
-        self.feedback.insert(0, ("", explanation))
+        self.wording = paragraphs(self.wording, wording)
+        self.feedback.append(("", explanation))
 
 
 def entry_from(place: str, fill: Callable[[Draft], None]) -> Entry:
@@ -81,6 +82,22 @@ def number(text: str, name: str) -> Decimal:
     return Decimal(text.strip())
 
 
+def paragraphs(*texts: str) -> str:
+    return "\n\n".join(filter(None, texts))
+
+
+def on(answer: str) -> str:
+    """The case in which the feedback on one answer is shown."""
+    return f"On {excerpt(answer)}"
+
+
+def check_identifiers(options: list[str], weights: dict[str, float]) -> None:
+    if len(set(options)) < len(options):
+        raise Unsupported("two of its options have the same identifier, so its key cannot be told")
+    if strays := {name for name, weight in weights.items() if weight > 0}.difference(options):
+        raise Unsupported(f"its key {excerpt(min(strays))} is not one of its options")
+
+
 def _entry(place: str, draft: Draft) -> Entry:
     if not draft.stem:
         raise Unsupported("it has no text")
@@ -89,6 +106,7 @@ def _entry(place: str, draft: Draft) -> Entry:
         answer = _typed_key(draft)
     elif draft.kind != Question.OPEN_RESPONSE:
         choices, answer = _choices(draft), ""
+        draft.feedback.append(("", draft.wording))
     # A platform's short answer needs no blank. As an open response it would no longer be marked.
     if draft.kind == Question.FILL_IN_THE_BLANK and not blanks(draft.stem):
         draft.stem += f"\n\n{BLANK}"
@@ -99,21 +117,20 @@ def _entry(place: str, draft: Draft) -> Entry:
 def _choices(draft: Draft) -> list[Choice]:
     if not draft.answers:
         raise Unsupported("it has no options")
-    keyed = [each for each in draft.answers if each.weight > 0]
-    if draft.kind != Question.MULTIPLE_SELECT:
-        keyed = _best(keyed, draft)
-    return [Choice("", each.text, each in keyed) for each in draft.answers]
+    least = 0 if draft.kind == Question.MULTIPLE_SELECT else _full_marks(draft)
+    return [Choice("", each.text, each.weight > 0 and each.weight >= least) for each in draft.answers]
 
 
-def _best(answers: list[Answer], draft: Draft) -> list[Answer]:
-    top = max((each.weight for each in answers), default=0)
-    if partial := [each.text for each in answers if 0 < each.weight < top]:
+def _full_marks(draft: Draft) -> float:
+    top = max((each.weight for each in draft.answers), default=0)
+    if partial := [each.text for each in draft.answers if 0 < each.weight < top]:
         draft.note(f"the partial credit for {_listed(partial)} is left out")
-    return [each for each in answers if each.weight == top > 0]
+    return top
 
 
 def _typed_key(draft: Draft) -> str:
-    if not (best := _best(draft.answers, draft)):
+    top = _full_marks(draft)
+    if not (best := [each for each in draft.answers if each.text and each.weight == top > 0]):
         raise Unsupported("no answer earns a mark")
     key = best[0]
     if others := [each.text for each in best if each.text.casefold() != key.text.casefold()]:
@@ -123,9 +140,9 @@ def _typed_key(draft: Draft) -> str:
     worded = _same_number(figure.digits, key.text) if figure else text_of(draft.wording) == key.text
     if key.margin and not (worded and figure and key.margin == Decimal(figure.margin)):
         draft.note(f"the margin of {key.margin.normalize():f} around its key is left out")
-    if draft.wording and not worded:
+    if not worded:
         draft.feedback.append(("", draft.wording))
-    return draft.wording if worded else key.text
+    return draft.wording if worded else f"{key.text} {draft.unit}".rstrip()
 
 
 def _same_number(digits: str, key: str) -> bool:
@@ -135,7 +152,8 @@ def _same_number(digits: str, key: str) -> bool:
 def _explanation(draft: Draft) -> str:
     """A question has one explanation, so all feedback goes there, each piece once."""
     cases: dict[str, list[str]] = {}
-    for case, text in [*draft.feedback, *((f"On {excerpt(each.text)}", each.feedback) for each in draft.answers)]:
+    commented = (each for each in draft.answers if each.feedback)
+    for case, text in [*draft.feedback, *((on(each.text), each.feedback) for each in commented)]:
         if text:
             cases.setdefault(text, []).append(case)
     return "\n\n".join(_introduced(text, shown) for text, shown in cases.items())

@@ -9,7 +9,7 @@ from lxml import etree
 from lxml.etree import _Element
 
 from quizwright.questions.formats.export import Note
-from quizwright.questions.formats.richtext.elements import children, contents, name_of, style
+from quizwright.questions.formats.richtext.elements import children, contents, name_of, style, with_strays_escaped
 from quizwright.questions.formats.richtext.inline import backticks, inline
 from quizwright.questions.formats.richtext.render import TIGHT
 from quizwright.questions.formats.richtext.spacing import NBSP, TAB, collapsed
@@ -48,7 +48,7 @@ def split_html(html: str, label: str, note: Note) -> tuple[str, str]:
 
 def _page(html: str, note: Note) -> _Element:
     parser = etree.HTMLParser(encoding="utf-8")
-    page = etree.fromstring(f"<html><body>{html}".encode(errors="replace"), parser)
+    page = etree.fromstring(f"<html><body>{with_strays_escaped(html)}".encode(errors="replace"), parser)
     for element in (too_deep := _TOO_DEEP(page)):
         element.clear(keep_tail=True)
     if too_deep or parser.error_log.filter_from_fatals():

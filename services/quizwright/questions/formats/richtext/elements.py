@@ -4,10 +4,25 @@ import re
 from collections.abc import Iterator
 
 from lxml.etree import _Element
+from lxml.html.defs import tags
 
 _UNSEEN = {"", "head", "noscript", "script", "style", "template"}
 # Canvas and KaTeX give each equation twice: once to see, and once for a screen reader.
 _SECOND_COPIES = {"hidden-readable", "katex-html"}
+_TAG = r"""[!?]|/?[a-z][\w:-]*+(?:[\s/](?:[^<>"']|"[^"]*+"|'[^']*+')*+)?>"""
+_OPENING = re.compile(rf"<(?:(?P<bare>[a-z]\w*+)>|(?!{_TAG}))", re.IGNORECASE)
+_CLOSING = re.compile(r"</(\w+)")
+
+
+def with_strays_escaped(html: str) -> str:
+    """HTML typed by hand has x<y and List<Integer>, which a parser would take for tags and hide."""
+    closed = set(_CLOSING.findall(html))
+
+    def escaped(opening: re.Match[str]) -> str:
+        is_tag = (name := opening["bare"]) and (name in closed or name.lower() in tags)
+        return opening[0] if is_tag else "&lt;" + opening[0][1:]
+
+    return _OPENING.sub(escaped, html)
 
 
 def name_of(element: _Element) -> str:

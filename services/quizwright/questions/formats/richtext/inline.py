@@ -94,7 +94,7 @@ def _special(name: str, element: _Element, note: Note) -> str | None:
         case "math":
             return _maths(tex(element, note), display=element.get("display") == "block")
         case "script":
-            return _maths(element.text or "", display="display" in element.get("type", ""))
+            return _maths((element.text or "").replace("&lt;", "<"), display="display" in element.get("type", ""))
         case "img" if equation := _equation(element):
             return _maths(equation, display=False)
         case "a":

@@ -7,7 +7,7 @@ from html import escape
 from markdown_it.token import Token
 
 from quizwright.questions.formats.richtext.dialect import PARSER
-from quizwright.questions.formats.richtext.spacing import NBSP, protected
+from quizwright.questions.formats.richtext.spacing import NBSP, literal
 
 TIGHT = "tight"
 """The class of a block that has no blank line above it."""
@@ -26,8 +26,8 @@ def to_html(markdown: str) -> str:
         # QTI wants a body in every table.
         return _LONE_HEAD.sub(r"<tbody>\1</tbody></table>", "".join(_blocks(PARSER.parse(markdown))))
     if len(paragraphs := _BLANK_LINES.split(markdown)) == 1:
-        return protected(markdown)
-    return "".join(f"<p>{_indented(protected(paragraph))}</p>" for paragraph in paragraphs)
+        return literal(markdown)
+    return "".join(f"<p>{_indented(literal(paragraph))}</p>" for paragraph in paragraphs)
 
 
 def labelled(label: str, html: str) -> str:
@@ -62,11 +62,11 @@ def _code(fence: Token) -> str:
 def _inline(token: Token) -> str:
     match token.type:
         case "text":
-            return protected(token.content)
+            return literal(token.content)
         case "maths":
-            return protected(token.markup + token.content + _CLOSING[token.markup])
+            return literal(token.markup + token.content + _CLOSING[token.markup])
         case "code_inline":
-            return f"<code>{protected(token.content)}</code>"
+            return f"<code>{literal(token.content)}</code>"
     return _tag(token)
 
 

@@ -18,7 +18,7 @@ _IN_HTML = re.compile(rf"(?P<maths>{MATHS.pattern})|[ \t\r\n{NBSP}{BREAK}]{{2,}}
 _COLLAPSING = re.compile(r"[ \t\r\n]+")
 
 
-def protected(text: str) -> str:
+def literal(text: str) -> str:
     """As HTML that shows the same."""
     text = escape(text, quote=False)
     return _TYPED.sub(_protect, text) if "\n" in text or "  " in text or "\t" in text else text
