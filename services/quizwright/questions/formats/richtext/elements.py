@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from lxml.etree import _Element
-from lxml.html.defs import tags
 
 _UNSEEN = {"", "head", "noscript", "script", "style", "template"}
 # Canvas and KaTeX give each equation twice: once to see, and once for a screen reader.
@@ -12,15 +11,18 @@ _SECOND_COPIES = {"hidden-readable", "katex-html"}
 _TAG = r"""[!?]|/?[a-z][\w:-]*+(?:[\s/](?:[^<>"']|"[^"]*+"|'[^']*+')*+)?>"""
 _OPENING = re.compile(rf"<(?:(?P<bare>[a-z]\w*+)>|(?!{_TAG}))", re.IGNORECASE)
 _CLOSING = re.compile(r"</(\w+)")
+_LEFT_OPEN = {
+    *("b", "body", "br", "center", "code", "dd", "div", "dt", "em", "hr", "html", "i", "li", "ol", "p", "pre", "span"),
+    *("strong", "sub", "sup", "table", "tbody", "td", "tfoot", "th", "thead", "tr", "u", "ul", "wbr"),
+}
 
 
 def with_strays_escaped(html: str) -> str:
     """HTML typed by hand has x<y and List<Integer>, which a parser would take for tags and hide."""
-    closed = set(_CLOSING.findall(html))
+    tags = _LEFT_OPEN.union(_CLOSING.findall(html.lower()))
 
     def escaped(opening: re.Match[str]) -> str:
-        is_tag = (name := opening["bare"]) and (name in closed or name.lower() in tags)
-        return opening[0] if is_tag else "&lt;" + opening[0][1:]
+        return opening[0] if (opening["bare"] or "").lower() in tags else "&lt;" + opening[0][1:]
 
     return _OPENING.sub(escaped, html)
 
