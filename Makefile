@@ -23,7 +23,7 @@ test-stack: $(READY)
 	$(BIN)/pytest tests/stack $(ARGS)
 
 bench: $(READY)
-	$(if $(filter train questions judge,$(ONLY)),,tests/stack/install.sh)
+	$(if $(filter train questions judge convert,$(ONLY)),,tests/stack/install.sh)
 	$(BIN)/python -m tests.bench.speed $(ONLY) $(ARGS)
 
 soak: $(READY)

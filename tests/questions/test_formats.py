@@ -114,6 +114,8 @@ def test_a_bad_row_is_named_and_loses_no_other(row, code):
         '{"stem": "x", "type": "matching"}',
         '{"stem": "x", "options": [{"text": "y", "correct": "no"}]}',
         '{"stem": "x", "options": [2, 1], "answer": 1}',
+        '{"question": "x", "prompt": "y"}',
+        '{"stem": "x", "alternatives": ["y", "z"], "answer": "B"}',
         pytest.param("[" * 100_000, id="deep"),
     ],
 )
@@ -146,6 +148,26 @@ def test_a_bank_past_a_limit_is_refused(monkeypatch, limit):
     monkeypatch.setattr(formats, limit, 2)
     with pytest.raises(TooLarge):
         read(HEADER + "Which?,x,y,z,A\n" * 3)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("question,Alt 1,Alt 2,answer\nCapital?,Quito,Lima,B", "no column of options"),
+        ("question,Alt 1,Alt 2,answer\nCapital?,Quito,Lima,Lima", "no column of options"),
+        ("question,A,B,distractor,answer\nCapital?,Quito,Lima,Ica,B", "both options and distractors"),
+    ],
+)
+def test_options_that_would_be_lost_make_a_row_unreadable(text, cause):
+    [entry] = read(text)
+    assert (entry.readable, cause in entry.findings[0].message) == (False, True)
+
+
+def test_distractors_may_be_a_list():
+    [entry] = read(
+        '{"question": "Capital?", "correct_answer": "Lima", "incorrect_answers": ["Ica", "Quito"]}', "b.jsonl"
+    )
+    assert [option.text for option in entry.question.options] == ["Lima", "Ica", "Quito"]
 
 
 def test_a_repeated_question_names_the_first():

@@ -66,3 +66,9 @@ def line(rng):
 
 def passage(rng):
     return f"{line(rng)}\n\n{rng.choice([*BLOCKS, line(rng)])}"
+
+
+def substance(question):
+    """What a round trip must keep."""
+    options = [(option.text, option.correct) for option in question.options]
+    return question.type, question.stimulus, question.stem, options, question.answer, question.explanation

@@ -10,7 +10,7 @@ from quizwright.cli.files import read_file
 from quizwright.messages import to_json
 from quizwright.questions.bank_check import check_rules, numbered, patterns
 from quizwright.questions.findings import ERROR, WARNING, excerpt
-from quizwright.questions.formats import read_bank
+from quizwright.questions.formats import MAX_BYTES, read_bank
 from quizwright.v1.question_pb2 import Question, Verdict
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ class Report:
 
 
 def by_rules(bank: Path, report: Report) -> None:
-    entries = read_bank(bank.name, read_file(bank))
+    entries = read_bank(bank.name, read_file(bank, MAX_BYTES))
     for entry, verdict in zip(entries, check_rules(entries), strict=True):
         report.add(entry.question, verdict)
 
@@ -59,7 +59,7 @@ async def with_judge(bank: Path, settings: "Settings", report: Report) -> None:
     from quizwright.cli.models import Models
     from quizwright.questions.bank_check_judged import check_judged
 
-    entries, models = read_bank(bank.name, read_file(bank)), Models(settings)
+    entries, models = read_bank(bank.name, read_file(bank, MAX_BYTES)), Models(settings)
     gate = models.gate
     async with models.running():
         async for verdict in check_judged(entries, gate.check):

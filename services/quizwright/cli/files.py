@@ -10,14 +10,14 @@ from quizwright.errors import InvalidArgument, TooLarge
 MAX_BYTES = 64 * 2**20
 
 
-def read_file(path: Path) -> bytes:
+def read_file(path: Path, limit: int = MAX_BYTES) -> bytes:
     try:
         with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
+            content = file.read(limit + 1)
     except OSError as error:
         raise InvalidArgument(f"cannot read {path}: {error.strerror}") from error
-    if len(content) > MAX_BYTES:
-        raise TooLarge(f"{path} is over {MAX_BYTES >> 20} MiB")
+    if len(content) > limit:
+        raise TooLarge(f"{path} is over {limit >> 20} MiB")
     return content
 
 

@@ -8,13 +8,14 @@ import sys
 
 import typer
 
+from tests.bench.speed.convert import convert
 from tests.bench.speed.generate import generate
 from tests.bench.speed.judge import judge
 from tests.bench.speed.overhead import overhead
 from tests.bench.speed.questions import questions
 from tests.bench.speed.train import train
 
-BENCHMARKS = [train, questions, generate, judge, overhead]
+BENCHMARKS = [train, questions, generate, judge, overhead, convert]
 
 app = typer.Typer(pretty_exceptions_enable=False)
 for benchmark in BENCHMARKS:

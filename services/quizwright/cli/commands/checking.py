@@ -1,4 +1,4 @@
-"""The commands that check a bank, and the judge itself. They need no server."""
+"""The commands that check or convert a bank, and measure the judge. They need no server."""
 
 from pathlib import Path
 from typing import Annotated
@@ -10,12 +10,13 @@ from quizwright.errors import InvalidArgument
 
 app = Typer()
 
+Bank = Annotated[Path, Argument(help="Questions as CSV, XLSX, JSONL, GIFT, Aiken, Moodle XML or QTI.")]
 Model = Annotated[str | None, Option(help="Hub id or folder of the judge.", show_default="the one in the settings")]
 
 
 @app.command()
 def check(
-    bank: Annotated[Path, Argument(help="A CSV, TSV or JSONL file of questions.")],
+    bank: Bank,
     judge: Annotated[bool, Option("--judge", help="Also have the judge answer each, with its key hidden.")] = False,
     model: Model = None,
     as_json: Annotated[bool, Option("--json", help="Print each verdict as one line of JSON.")] = False,
@@ -29,6 +30,25 @@ def check(
     else:
         check.by_rules(bank, report)
     raise Exit(report.close())
+
+
+@app.command()
+def convert(
+    bank: Bank,
+    out: Annotated[Path, Argument(help="The file to write, which must not exist.")],
+    to: Annotated[
+        str, Option(help="qti12, qti21, moodle, gift, csv, xlsx, kahoot, jsonl or docx.", show_default="by extension")
+    ] = "",
+    title: Annotated[str, Option(help="Of the quiz or the paper.", show_default="the name of OUT")] = "",
+    versions: Annotated[int, Option(help="How many shuffled papers to make, for docx.")] = 1,
+    seed: Annotated[int, Option(help="Picks the shuffles.")] = 0,
+    strict: Annotated[bool, Option("--strict", help="Write nothing, and exit with 1, if anything is lost.")] = False,
+) -> None:
+    """Write a bank in another format, and say what could not be carried over."""
+    from quizwright.cli import convert
+
+    target = convert.Target(out, to.lower() or convert.format_of(out), title or out.stem, versions, seed)
+    convert.convert(bank, target, strict=strict)
 
 
 @app.command()

@@ -1,5 +1,6 @@
 """Banks in the files that teachers' tools read and write. A format's module is loaded only when it is used."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import PurePath
@@ -13,19 +14,25 @@ from quizwright.questions.formats.export import MAX_VERSIONS, Export, Loss
 
 __all__ = ["FORMATS", "Entry", "Export", "Loss", "Written", "decode", "read_bank", "write_bank"]
 
-MAX_BYTES = 64 * 2**20
+MAX_BYTES = 128 * 2**20
 MAX_QUESTIONS = 100_000
 MAX_LINES = 2_000_000
 
+_LINE_END = re.compile(r"\r\n?")
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 _TEXT_READERS = {
     ".csv": "delimited:read",
     ".tsv": "delimited:read",
     ".jsonl": "jsonl:read",
+    ".gift": "gift.reading:read",
+    ".aiken": "aiken:read",
+    ".txt": "text_banks:read",
 }
 _BINARY_READERS = {
+    ".xlsx": "xlsx.reading:read",
     ".xml": "xml_banks:read_xml",
+    ".qti": "xml_banks:read_xml",
     ".zip": "xml_banks:read_zip",
     ".imscc": "xml_banks:read_zip",
 }
@@ -81,7 +88,7 @@ def _rows(name: str, content: bytes) -> Iterator[Row]:
     if suffix in _TEXT_READERS and max(content.count(b"\n"), content.count(b"\r")) > MAX_LINES:
         raise TooLarge(f"the bank has more than {MAX_LINES:,} lines")
     read = resolve_name(f"{__name__}.{readers[suffix]}")
-    yield from read(decode(content) if suffix in _TEXT_READERS else content)
+    yield from read(_LINE_END.sub("\n", decode(content)) if suffix in _TEXT_READERS else content)
 
 
 def decode(content: bytes) -> str:

@@ -5,15 +5,13 @@ from collections.abc import Iterator
 from functools import partial
 from string import ascii_uppercase
 
+from quizwright.errors import InvalidArgument
 from quizwright.messages import to_json
-from quizwright.questions.formats.columns import column, gather
+from quizwright.questions.findings import excerpt
+from quizwright.questions.formats.columns import Column, column, gather
 from quizwright.questions.formats.entry import Entry, Row, build, unreadable
 from quizwright.questions.formats.export import Export
 from quizwright.questions.formats.keys import Choice
-
-
-class _Misshapen(Exception):
-    pass
 
 
 def write(export: Export) -> bytes:
@@ -36,7 +34,7 @@ def _entry(place: str, line: str) -> Entry:
         return unreadable(place, f"it is not JSON ({cause.msg}: column {cause.colno})")
     except RecursionError:
         return unreadable(place, "it is nested too deeply")
-    except _Misshapen as cause:
+    except InvalidArgument as cause:
         return unreadable(place, str(cause))
 
 
@@ -48,27 +46,43 @@ class _Integer(str):
 
 def _fields(record: object) -> tuple[dict[str, str], list[Choice]]:
     if not isinstance(record, dict):
-        raise _Misshapen("it is not a JSON object")
-    named = [(role, value) for name, value in record.items() if (role := column(name))]
-    given = {role.role: value for role, value in named}
+        raise InvalidArgument("it is not a JSON object")
+    given = {role.role: value for name, value in record.items() if (role := column(name))}
     if "stem" not in given:
-        raise _Misshapen('it has no "stem" or "question"')
-    cells, choices = gather([(role, _text(value, role.role)) for role, value in named if role.role != "options"])
+        raise InvalidArgument('it has no "stem" or "question"')
+    cells, choices = gather(list(_cells(record)))
     choices = _choices(given.get("options")) or choices
     key = given.get("answer")
     could_be_position = isinstance(key, _Integer) and key in map(str, range(len(choices) + 1))
     if could_be_position and any(each.text == key for each in choices) and not any(each.correct for each in choices):
-        raise _Misshapen(f"the key {key} could be a position or an option's text; give a letter")
+        raise InvalidArgument(f"the key {key} could be a position or an option's text; give a letter")
     return cells, choices
+
+
+def _cells(record: dict[str, object]) -> Iterator[tuple[Column | None, str]]:
+    first_names: dict[Column, str] = {}
+    for name, value in record.items():
+        if (role := column(name)) is None:
+            yield from ((None, text) for text in _listed(value) if isinstance(text, str))
+        elif role.role == "distractor":
+            yield from ((role, _text(text, role.role)) for text in _listed(value))
+        elif value not in (None, ""):
+            if record[first := first_names.setdefault(role, name)] != value:
+                raise InvalidArgument(f"{excerpt(first)} and {excerpt(name)} mean the same; remove one")
+            yield role, name if role.role == "options" else _text(value, role.role)
+
+
+def _listed(value: object) -> list[object]:
+    return value if isinstance(value, list) else [value]
 
 
 def _choices(options: object) -> list[Choice]:
     if isinstance(options, dict):
         return [Choice(label.upper(), _text(text, "option")) for label, text in options.items()]
     if not isinstance(options, list | None):
-        raise _Misshapen("the options are not a list")
+        raise InvalidArgument("the options are not a list")
     if options and len(options) > len(ascii_uppercase):
-        raise _Misshapen(f"it has {len(options)} options; the limit is {len(ascii_uppercase)}")
+        raise InvalidArgument(f"it has {len(options)} options; the limit is {len(ascii_uppercase)}")
     return [_choice(label, option) for label, option in zip(ascii_uppercase, options or [], strict=False)]
 
 
@@ -77,7 +91,7 @@ def _choice(label: str, option: object) -> Choice:
         return Choice(label, _text(option, "option"))
     correct = option.get("correct", False)
     if not isinstance(correct, bool):
-        raise _Misshapen(f'"correct" of option {label} is not true or false')
+        raise InvalidArgument(f'"correct" of option {label} is not true or false')
     return Choice(label, _text(option.get("text"), "option"), correct, _text(option.get("id"), "option's id"))
 
 
@@ -85,6 +99,6 @@ def _text(value: object, name: str) -> str:
     if isinstance(value, list) and name == "answer":
         return "; ".join(_text(each, "key") for each in value)
     if not isinstance(value, str | bool | None):
-        raise _Misshapen(f"the {name} is not text")
+        raise InvalidArgument(f"the {name} is not text")
     # Only spaces and line ends go: a form feed at the start is what is left of \frac.
     return "" if value is None else str(value).strip(" \r\n")
