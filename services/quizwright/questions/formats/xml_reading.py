@@ -42,7 +42,7 @@ class Document:
     def elements(self, *names: str) -> Iterator[_Element]:
         """Each is whole and still has its ancestors, but only until the next is asked for."""
         for element in self._ended:
-            if _plain(element.tag) in names:
+            if name_of(element) in names:
                 yield element
                 self._forget(element)
 
@@ -91,7 +91,7 @@ def unsupported(cause: str) -> Reader:
 
 def name_of(element: _Element | None) -> str:
     """In lower case and without a namespace, since every tool has its own habits."""
-    return "" if element is None else _plain(element.tag)
+    return "" if element is None else _plain(str(element.tag))
 
 
 def text_in(element: _Element | None) -> str:
@@ -129,7 +129,7 @@ def _read(read: Callable[[_Element, Draft], None], xml: bytes, draft: Draft) -> 
     if _TOO_DEEP(question):
         raise Unsupported("its XML is nested too deeply")
     for element in question.iter():
-        element.tag = _plain(element.tag)
+        element.tag = name_of(element)
         for attribute, value in element.items():
             if not attribute.islower() and "{" not in attribute:
                 element.set(attribute.lower(), value)

@@ -1,5 +1,6 @@
 """What a reader gathers about a platform's question, and how that becomes an entry."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -16,6 +17,7 @@ from quizwright.v1.question_pb2 import Question
 
 BLANK = "____"
 IF_RIGHT, IF_PARTLY_RIGHT, IF_WRONG = "If right", "If partly right", "If wrong"
+_WILDCARD = re.compile(r"(?<!\\)\*")
 
 
 class Unsupported(Exception):
@@ -96,6 +98,18 @@ def check_identifiers(options: list[str], weights: dict[str, float]) -> None:
         raise Unsupported("two of its options have the same identifier, so its key cannot be told")
     if strays := {name for name, weight in weights.items() if weight > 0}.difference(options):
         raise Unsupported(f"its key {excerpt(min(strays))} is not one of its options")
+
+
+def without_patterns(draft: Draft) -> list[Answer]:
+    """In Moodle a bare star matches anything. One that earns nothing only carries feedback."""
+    top = max((each.weight for each in draft.answers), default=0)
+    patterns = [each for each in draft.answers if each.weight > 0 and _WILDCARD.search(each.text)]
+    plain = [each for each in draft.answers if each.weight <= 0 or not _WILDCARD.search(each.text)]
+    if patterns and not any(each.weight == top for each in plain):
+        raise Unsupported(f"its key is the pattern {excerpt(patterns[0].text)}, not an answer")
+    for pattern in patterns:
+        draft.note(f"the pattern {excerpt(pattern.text)} will no longer be accepted")
+    return [each._replace(text=each.text.replace(r"\*", "*")) for each in plain]
 
 
 def _entry(place: str, draft: Draft) -> Entry:

@@ -14,17 +14,17 @@ from quizwright.questions.formats.lms.incoming import (
     Draft,
     Unsupported,
     number,
+    without_patterns,
 )
 from quizwright.questions.formats.moodle.writing import TYPES
 from quizwright.questions.formats.richtext import literal, to_html
-from quizwright.questions.formats.xml_reading import Document, Reader, html_in, later, setting, text_in
+from quizwright.questions.formats.xml_reading import Document, Reader, html_in, later, name_of, setting, text_in
 from quizwright.questions.kinds import truth_of
 from quizwright.v1.question_pb2 import Question
 
 _KINDS = {name: kind for kind, name in TYPES.items()}
 _OUTCOMES = {"correctfeedback": IF_RIGHT, "partiallycorrectfeedback": IF_PARTLY_RIGHT, "incorrectfeedback": IF_WRONG}
 _STOCK_FEEDBACK = re.compile(r"Your answer is (?:correct|partially correct|incorrect)\.")
-_WILDCARD = re.compile(r"(?<!\\)\*")
 _BETWEEN_TAGS = re.compile(r">\s++<")
 
 
@@ -45,7 +45,7 @@ def _read(question: _Element, draft: Draft) -> None:
     draft.add_general_feedback(_html(question.find("generalfeedback"), style))
     for outcome in question.iterchildren(*_OUTCOMES):
         if not _STOCK_FEEDBACK.fullmatch(feedback := draft.markdown(_html(outcome, style))):
-            draft.feedback.append((_OUTCOMES[outcome.tag], feedback))
+            draft.feedback.append((_OUTCOMES[name_of(outcome)], feedback))
     if draft.kind != Question.OPEN_RESPONSE:
         draft.answers = [_answer(answer, style, draft) for answer in question.iterchildren("answer")]
     _settle(question, draft)
@@ -89,11 +89,11 @@ def _settle(question: _Element, draft: Draft) -> None:
         case Question.TRUE_FALSE:
             draft.answers = _true_and_false(draft.answers)
         case Question.FILL_IN_THE_BLANK:
-            draft.answers = [each._replace(text=each.text.replace(r"\*", "*")) for each in _without_patterns(draft)]
+            draft.answers = without_patterns(draft)
             if text_in(question.find("usecase")) == "1":
                 draft.note("letter case will no longer count in its key")
         case Question.NUMERIC:
-            draft.answers = _without_patterns(draft)
+            draft.answers = without_patterns(draft)
             draft.unit = _unit(question, draft)
 
 
@@ -106,18 +106,6 @@ def _true_and_false(answers: list[Answer]) -> list[Answer]:
         raise Unsupported("its answers are not one true and one false")
     true, false = reversed(answers) if truths[0] is False or truths[1] else answers
     return [true._replace(text="True"), false._replace(text="False")]
-
-
-def _without_patterns(draft: Draft) -> list[Answer]:
-    """A star matches anything. One that earns nothing only carries feedback."""
-    top = max((each.weight for each in draft.answers), default=0)
-    patterns = [each for each in draft.answers if each.weight > 0 and _WILDCARD.search(each.text)]
-    plain = [each for each in draft.answers if each.weight <= 0 or not _WILDCARD.search(each.text)]
-    if patterns and not any(each.weight == top for each in plain):
-        raise Unsupported(f"its key is the pattern {excerpt(patterns[0].text)}, not an answer")
-    for pattern in patterns:
-        draft.note(f"the pattern {excerpt(pattern.text)} will no longer be accepted")
-    return plain
 
 
 def _unit(question: _Element, draft: Draft) -> str:

@@ -196,8 +196,8 @@ def _piece(part: _Element, draft: Draft) -> str:
         is_html = "html" in setting(part, "texttype") or len(part)
         html = html_in(part) if is_html else literal(part.text or "")
         return f"<em>{html}</em>" if part.tag == "matemtext" else html
-    if tag := _MEDIA.get(part.tag):
+    if tag := _MEDIA.get(name_of(part)):
         return f'<{tag} src="{escape(part.get("uri", ""))}"></{tag}>'
     if part.tag not in ("matbreak", "qticomment", "altmaterial"):
-        draft.note(f"its {excerpt(part.tag)} is left out")
+        draft.note(f"its {excerpt(name_of(part))} is left out")
     return "<br>" if part.tag == "matbreak" else ""

@@ -21,7 +21,7 @@ TYPES = {
 }
 
 _MANIFEST = """\
-<manifest identifier="{quiz}_manifest" xmlns="http://www.imsglobal.org/xsd/imsccv1p1/imscp_v1p1">
+<manifest identifier="{quiz}_manifest" xmlns="http://www.imsglobal.org/xsd/imscp_v1p1">
 <metadata><schema>IMS Content</schema><schemaversion>1.1.3</schemaversion></metadata>
 <organizations/>
 <resources>

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from functools import cache
 
+from lxml import etree
 from lxml.etree import _Element
 
 from quizwright.questions.findings import excerpt
@@ -74,13 +75,14 @@ def _only_interaction(item: _Element) -> tuple[_Element, _Element]:
         raise Unsupported("it changes as it is answered, which is not supported")
     body = item.find("itembody")
     # Ending an attempt is a button, as for a hint.
-    found = [each for each in item.iter() if each.tag.endswith("interaction") and each.tag != "endattemptinteraction"]
+    etree.strip_elements(item, "endattemptinteraction", with_tail=False)
+    found = [each for each in item.iter() if name_of(each).endswith("interaction")]
     if body is None or not found:
         raise Unsupported("it is a text, not a question")
     if len(found) > 1:
         raise Unsupported(f"it asks for {len(found)} answers, and a question has one")
     if found[0].tag not in (_CHOICE, _MENU, _BOX, _ESSAY):
-        raise Unsupported(f"its type, {excerpt(found[0].tag.removesuffix('interaction'))}, is not supported")
+        raise Unsupported(f"its type, {excerpt(name_of(found[0]).removesuffix('interaction'))}, is not supported")
     return body, found[0]
 
 
