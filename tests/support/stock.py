@@ -4,11 +4,19 @@ from pathlib import Path
 
 from datasets import Dataset
 from peft import get_peft_model
-from transformers import set_seed
+from transformers import AutoModelForCausalLM, AutoTokenizer, set_seed
 from trl import DPOConfig, DPOTrainer, SFTConfig, SFTTrainer
 
+from quizwright.engines.local import model as hardware
 from quizwright.questions import prompt
 from quizwright.training.trainer.lora import lora_config
+
+
+def load_stock(name, attention="sdpa"):
+    """On the device and in the dtype that Quizwright computes in, with its tokenizer."""
+    device = hardware.pick_device()
+    options = {"dtype": hardware.pick_dtype(device), "device_map": device, "attn_implementation": attention}
+    return AutoModelForCausalLM.from_pretrained(name, **options), AutoTokenizer.from_pretrained(name)
 
 
 class StockJob:

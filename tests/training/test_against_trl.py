@@ -5,12 +5,11 @@ import torch
 from safetensors.torch import load_file
 from transformers import Lfm2Config, MistralConfig, Qwen2Config
 
-from quizwright.engines.local.model import load
 from quizwright.training.trainer import memory, stages
 from quizwright.training.trainer.common import Base
 from tests.support.models import SMALL_MODEL, random_model
 from tests.support.samples import comparisons, task_for
-from tests.support.stock import StockJob
+from tests.support.stock import StockJob, load_stock
 
 pytestmark = pytest.mark.usefixtures("fp32")
 
@@ -31,7 +30,8 @@ def uneven_pairs(count):
 
 
 def stock_job(task):
-    return StockJob(*load(task.model), task, bf16=False, activation_checkpointing=False, pad_to_multiple_of=None)
+    plain = {"bf16": False, "activation_checkpointing": False, "pad_to_multiple_of": None}
+    return StockJob(*load_stock(task.model), task, **plain)
 
 
 def adapter(model):
@@ -39,10 +39,10 @@ def adapter(model):
 
 
 def nudge(model, seed):
-    """A new adapter is zero, and so is the gradient of half its weights."""
+    """A new adapter is zero, and so is the gradient of half its weights. PEFT rounds the other half as the base is."""
     generator = torch.Generator().manual_seed(seed)
     for weight in adapter(model).values():
-        weight.data += 0.005 * torch.randn(weight.shape, generator=generator).to(weight)
+        weight.data = weight.data.bfloat16() + 0.005 * torch.randn(weight.shape, generator=generator).to(weight)
 
 
 def loss_and_gradient(job, stage):

@@ -15,7 +15,6 @@ from transformers import AutoTokenizer
 from quizwright.engines.adapters import AdapterFolder
 from quizwright.engines.endpoint import Endpoint
 from quizwright.engines.engine import Request
-from quizwright.engines.local.model import load
 from quizwright.engines.vllm import VllmEngine
 from quizwright.questions import prompt
 from quizwright.v1.question_pb2 import Brief
@@ -23,6 +22,7 @@ from tests.bench.speed.engines import local_engine, vllm_server
 from tests.bench.speed.inputs import MEDIUM_MODEL, QUESTIONS
 from tests.bench.speed.results import rates, record
 from tests.support.models import random_adapter, running
+from tests.support.stock import load_stock
 
 ADAPTERS, REQUESTS, TOKENS = 4, 32, 96
 SUBJECTS = ["History", "Java programming", "Mathematics"]
@@ -81,7 +81,7 @@ async def by_engine(engine, asked):
 
 def stock_model(name, adapters, ids):
     """The adapters stay in the base's dtype, as they do in the engine."""
-    base, tokenizer = load(name)
+    base, tokenizer = load_stock(name)
     model = PeftModel.from_pretrained(base, adapters.find(ids[0]), ids[0], autocast_adapter_dtype=False)
     for id_ in ids[1:]:
         model.load_adapter(adapters.find(id_), id_, autocast_adapter_dtype=False)

@@ -16,19 +16,19 @@ import torch
 from google.protobuf import json_format
 from peft.helpers import disable_input_dtype_casting
 
-from quizwright.engines.local.model import load
 from quizwright.training.trainer.common import Base
 from quizwright.training.trainer.lora import shared_copy
 from quizwright.training.trainer.stages import train
 from quizwright.v1.training_pb2 import TrainerTask
-from tests.support.stock import StockJob
+from tests.support.stock import StockJob, load_stock
 
 WARM_UP_PAIRS = 2
 
 
 def stock(model, *, tuned):
     # On a CPU, plain products in bf16 beat the fused attention kernel.
-    base, tokenizer = load(model, attention="eager" if tuned and not torch.cuda.is_available() else "sdpa")
+    base, tokenizer = load_stock(model, "eager" if tuned and not torch.cuda.is_available() else "sdpa")
+    torch.backends.cuda.enable_cudnn_sdp(not tuned)
     settings = {"activation_checkpointing": False, "pad_to_multiple_of": None} if tuned else {}
     dpo = {"precompute_ref_log_probs": True} if tuned else {}
 
@@ -76,7 +76,7 @@ def linear_layers(model):
 
 @torch.no_grad()
 def operations_per_second(model, tokens=512):
-    weights = [layer.weight for layer in linear_layers(model)]
+    weights = [layer.weight.to(model.dtype) for layer in linear_layers(model)]
     inputs = {weight.shape[1]: torch.randn(tokens, weight.shape[1]).to(weight) for weight in weights}
     best = min(timed(lambda: [(inputs[each.shape[1]] @ each.T).shape for each in weights]) for _ in range(3))
     return 2 * tokens * sum(weight.numel() for weight in weights) / best

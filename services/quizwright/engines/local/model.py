@@ -8,6 +8,7 @@ import transformers
 from transformers import AutoModelForCausalLM, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerFast
 
 from quizwright.chat import Chat, Turn, defuse
+from quizwright.engines.local.widening import widen_on_use
 from quizwright.errors import FailedPrecondition
 
 CONTEXT_TOKENS = 4096
@@ -37,6 +38,8 @@ def load(name: str, *, attention: str = "sdpa") -> tuple[PreTrainedModel, PreTra
     os.environ.update(ENVIRONMENT | os.environ)
     transformers.logging.set_verbosity_error()
     device = pick_device()
+    dtype = pick_dtype(device)
+    is_widened = (device.type, dtype) == ("cpu", torch.float32)
     # cuDNN makes a plan for each shape of attention, which takes longer than many steps, and ours rarely repeat.
     torch.backends.cuda.enable_cudnn_sdp(False)
     try:
@@ -46,11 +49,14 @@ def load(name: str, *, attention: str = "sdpa") -> tuple[PreTrainedModel, PreTra
         # Some templates refuse a system turn, which every prompt has.
         encode(tokenizer, [Turn(role="system", content="Hello."), Turn(role="user", content="Hello.")])
         model = AutoModelForCausalLM.from_pretrained(
-            name, dtype=pick_dtype(device), device_map=device, attn_implementation=attention
+            name, dtype="auto" if is_widened else dtype, device_map=device, attn_implementation=attention
         )
     # Each way of being broken has its own exception, from the hub, transformers or safetensors.
     except Exception as error:
         raise FailedPrecondition(f"cannot load the model {name}: {error}") from error
+    if is_widened and model.dtype != dtype:
+        # Other kinds of layer may read a weight without calling its module.
+        (widen_on_use if can_share_a_row(model) else torch.nn.Module.float)(model)
     return model, tokenizer
 
 

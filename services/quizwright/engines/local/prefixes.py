@@ -13,6 +13,7 @@ FAMILIES = 16
 KEPT_PER_FAMILY = 12
 """A draft or a list is written in parts, and each part goes on from a sequence that has just finished."""
 KEPT_POSITIONS = 12288
+"""In bf16. A position in fp32 takes twice the memory, and counts twice."""
 WORTH_WAITING = 6
 """Fewer tokens cost less to compute again than a step's wait for another sequence to reach them."""
 
@@ -50,4 +51,4 @@ class Prefixes:
         """A cache is held whole for as long as any sequence borrows from it."""
         kept = chain(*self._families.values())
         caches = {segment.cache for sequence in kept for segment in sequence.segments(sequence.computed)}
-        return sum(cache.shape[1] for cache in caches)
+        return sum(cache.shape[1] * cache.itemsize // 2 for cache in caches)
