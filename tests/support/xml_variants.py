@@ -8,13 +8,6 @@ from lxml import etree
 
 from quizwright.questions.formats import Export, write_bank
 from quizwright.questions.formats.archives import zipped
-from quizwright.questions.kinds import type_of
-from quizwright.questions.options import key_text
-
-
-def gist(question):
-    options = [(option.text, option.correct) for option in question.options]
-    return type_of(question), question.stimulus, question.stem, options, key_text(question), question.explanation
 
 
 def exported(format, questions):

@@ -10,12 +10,18 @@ from quizwright.errors import InvalidArgument, TooLarge
 from quizwright.questions.formats import read_bank
 from quizwright.questions.formats.archives import zipped
 from quizwright.v1.question_pb2 import Question
-from tests.support.xml_variants import ARCHIVES, DOCUMENTS, as_saved, exported, gist
+from tests.support.awkward import substance
+from tests.support.samples import question
+from tests.support.xml_variants import ARCHIVES, DOCUMENTS, as_saved, exported
 
 QUESTIONS = [
-    Question(stem="¿Qué “año”?", options=[{"text": "a < b"}, {"text": "1492", "correct": True}], explanation="Sí."),
-    Question(type="MULTIPLE_SELECT", stem="Which?", options=[{"text": t, "correct": t != "b"} for t in "abc"]),
-    Question(type="TRUE_FALSE", stem="It is.", options=[{"text": "True"}, {"text": "False", "correct": True}]),
+    question("¿Qué “año”?", "1492", "a < b", explanation="Sí."),
+    Question(
+        type="MULTIPLE_SELECT", stem="Which?", options=[{"text": "a", "correct": True}, {"text": "b"}], answer="a"
+    ),
+    Question(
+        type="TRUE_FALSE", stem="It is.", options=[{"text": "True"}, {"text": "False", "correct": True}], answer="False"
+    ),
     Question(type="FILL_IN_THE_BLANK", stimulus="Perú", stem="It is ____.", answer="Lima"),
     Question(type="NUMERIC", stem="How many?", answer="-2.5"),
     Question(type="OPEN_RESPONSE", stem="Why?", answer="Because."),
@@ -96,6 +102,7 @@ KEYED = {
     "only a negation": (qti12(choices(), rule("<not>=a</not>")), "", "no key is given"),
     "margin": (qti12(NUMBER, rule("<or>=7<vargte>5</vargte><varlte>9</varlte></or>")), "7", "margin of 2"),
     "closed range": (qti12(NUMBER, rule("<vargte>5</vargte><varlte>5.0</varlte>")), "5", ""),
+    "rubric": (qti12(choices(), rule("=a"), more=f"<rubric>{material('Mind.')}</rubric>"), "A", "rubric is left out"),
     "declared": (qti21(CHOICE, "b"), "B", ""),
     "mapped": (qti21(CHOICE, mapping=[("a", -1), ("b", 1)]), "B", ""),
     "typed": (qti21(ENTRY, "York", base="string", mapping=[("Yrok", 1), ("York", 2)]), "York", "partial credit"),
@@ -147,6 +154,14 @@ def test_the_questions_around_an_unsupported_one_arrive():
     assert [said(entry) for entry in entries] == ["", 'Question 2: its type, "cloze", is not supported.', ""]
 
 
+def test_a_sections_text_is_named_once():
+    items = item(choices(), rule("=a")) * 2
+    entries = read(
+        f"<questestinterop><section><rubric>{material('A tale')}</rubric>{items}</section></questestinterop>"
+    )
+    assert [entry.readable for entry in entries] == [False, True, True]
+
+
 def test_a_new_quizzes_stimulus_goes_into_its_questions():
     passage, alone = (item(material(text), ident=text, question_type="text_only_question") for text in ("tale", "bye"))
     child = item(choices(), rule("=a"), parent_stimulus_item_ident="tale")
@@ -177,9 +192,9 @@ def test_feedback_and_marking_notes_go_to_the_explanation_and_never_to_a_student
     body = (
         CHOICE.replace(">A<", ">A<feedbackInline>No.</feedbackInline><") + '<rubricBlock view="scorer">B.</rubricBlock>'
     )
-    question = read(qti21(body, "b", more="<modalFeedback>See.</modalFeedback>"))[0].question
-    assert (question.stem, [option.text for option in question.options]) == ("Which?", ["A", "B"])
-    assert question.explanation == 'On "A": No.\n\nSee.\n\nB.'
+    found = read(qti21(body, "b", more="<modalFeedback>See.</modalFeedback>"))[0].question
+    assert (found.stem, [option.text for option in found.options]) == ("Which?", ["A", "B"])
+    assert found.explanation == 'On "A": No.\n\nSee.\n\nB.'
 
 
 def test_feedback_says_when_it_was_shown():
@@ -197,7 +212,7 @@ def test_feedback_says_when_it_was_shown():
 @pytest.mark.parametrize("variant", [*DOCUMENTS, *ARCHIVES])
 def test_a_bank_as_people_save_it_reads_like_a_clean_one(format, variant):
     entries = read_bank(*as_saved(exported(format, QUESTIONS), variant))
-    assert [gist(entry.question) for entry in entries] == [gist(question) for question in QUESTIONS]
+    assert [substance(entry.question) for entry in entries] == list(map(substance, QUESTIONS))
     assert not any(entry.findings for entry in entries)
 
 

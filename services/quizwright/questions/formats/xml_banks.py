@@ -16,7 +16,8 @@ from quizwright.questions.formats.lms.incoming import entry_from
 from quizwright.questions.formats.moodle import reading as moodle
 from quizwright.questions.formats.qti12 import reading as qti12
 from quizwright.questions.formats.qti21 import reading as qti21
-from quizwright.questions.formats.xml_reading import Document, Reader, name_of, unsupported
+from quizwright.questions.formats.richtext import name_of
+from quizwright.questions.formats.xml_reading import Document, Reader, unsupported
 
 _FORMATS: dict[str, Callable[[Document], Iterable[Reader]]] = {
     "quiz": moodle.questions,
@@ -80,7 +81,7 @@ def _listed(archive: ZipFile, manifest: str) -> Iterator[str]:
         for element in Document(archive.read(manifest)).elements("resource", "file", "dependency", "item"):
             resource = element.getparent() if name_of(element) == "file" else element
             href = unquote(element.get("href", ""))
-            if resource is not None and resource.get("type", "").startswith("imsqti") and _is_xml(href):
+            if href and resource is not None and resource.get("type", "").startswith("imsqti") and _is_xml(href):
                 yield _path(posixpath.join(folder, href))
 
 

@@ -4,7 +4,7 @@ import re
 from codecs import iterdecode
 from collections import deque
 from collections.abc import Callable, Iterator
-from functools import lru_cache, partial
+from functools import partial
 from html import escape
 from io import BytesIO
 from itertools import chain
@@ -15,6 +15,7 @@ from lxml.etree import _Element
 
 from quizwright.errors import InvalidArgument, TooLarge
 from quizwright.questions.formats.lms.incoming import Draft, Unsupported
+from quizwright.questions.formats.richtext import TOO_DEEP, name_of
 
 MAX_MARKUP = 200_000
 """Tags and attributes, within a question or between two."""
@@ -23,7 +24,7 @@ _CHUNK = 2**16
 # Text pasted into an editor often has a blank line above its declaration.
 _PADDING = re.compile(rb"\A(\xef\xbb\xbf)?\s+")
 _LATIN = re.compile(rb"<\?xml[^>]{,99}iso-8859-1\b", re.IGNORECASE)
-_TOO_DEEP = etree.XPath("/*" * 100)
+_PARSER = etree.XMLParser(huge_tree=True)
 
 Reader = Callable[[Draft], None]
 """Fills a draft from one question, or raises Unsupported."""
@@ -89,11 +90,6 @@ def unsupported(cause: str) -> Reader:
     return refuse
 
 
-def name_of(element: _Element | None) -> str:
-    """In lower case and without a namespace, since every tool has its own habits."""
-    return "" if element is None else _plain(str(element.tag))
-
-
 def text_in(element: _Element | None) -> str:
     return "" if element is None else (element.text or "").strip()
 
@@ -103,14 +99,10 @@ def setting(element: _Element, attribute: str, default: str = "") -> str:
     return element.get(attribute, default).strip().lower()
 
 
-def xhtml_in(element: _Element) -> str:
-    inner = (etree.tostring(child, encoding="unicode", method="html") for child in element)
-    return escape(element.text or "", quote=False) + "".join(inner)
-
-
 def html_in(element: _Element) -> str:
     """It should be escaped or in CDATA, but people also type it as it is."""
-    return xhtml_in(element) if len(element) else element.text or ""
+    typed = "".join(etree.tostring(child, encoding="unicode", method="html") for child in element)
+    return escape(element.text or "", quote=False) + typed if typed else element.text or ""
 
 
 def _encoding(content: bytes) -> str | None:
@@ -118,15 +110,16 @@ def _encoding(content: bytes) -> str | None:
     if b"\0" in content[:4]:
         return None
     try:
-        deque(iterdecode(iter(partial(BytesIO(content).read, _CHUNK), b""), "utf-8"), maxlen=0)
+        if not content.isascii():
+            deque(iterdecode(iter(partial(BytesIO(content).read, _CHUNK), b""), "utf-8"), maxlen=0)
     except UnicodeDecodeError:
         return "windows-1252" if _LATIN.match(content) else None
     return "utf-8"
 
 
 def _read(read: Callable[[_Element, Draft], None], xml: bytes, draft: Draft) -> None:
-    question = etree.fromstring(xml, etree.XMLParser(huge_tree=True))
-    if _TOO_DEEP(question):
+    question = etree.fromstring(xml, _PARSER)
+    if TOO_DEEP(question):
         raise Unsupported("its XML is nested too deeply")
     for element in question.iter():
         element.tag = name_of(element)
@@ -134,8 +127,3 @@ def _read(read: Callable[[_Element, Draft], None], xml: bytes, draft: Draft) -> 
             if not attribute.islower() and "{" not in attribute:
                 element.set(attribute.lower(), value)
     read(question, draft)
-
-
-@lru_cache(maxsize=512)
-def _plain(name: str) -> str:
-    return name.rpartition("}")[2].lower()

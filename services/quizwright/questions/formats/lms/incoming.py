@@ -11,7 +11,7 @@ from quizwright.questions.formats.entry import Entry, build, unreadable
 from quizwright.questions.formats.keys import Choice
 from quizwright.questions.formats.lms.outgoing import ANSWER, STIMULUS
 from quizwright.questions.formats.lms.typed import DECIMAL, figure_of, text_of
-from quizwright.questions.formats.richtext import from_html, split_html
+from quizwright.questions.formats.richtext import Html, from_html, split_html
 from quizwright.questions.markup import blanks
 from quizwright.v1.question_pb2 import Question
 
@@ -53,13 +53,13 @@ class Draft:
     def note(self, message: str) -> None:
         self.notes.append(message)
 
-    def markdown(self, html: str) -> str:
+    def markdown(self, html: Html) -> str:
         return from_html(html, self.note)
 
-    def set_prompt(self, html: str) -> None:
+    def set_prompt(self, html: Html) -> None:
         self.stimulus, self.stem = split_html(html, STIMULUS, self.note)
 
-    def add_general_feedback(self, html: str) -> None:
+    def add_general_feedback(self, html: Html) -> None:
         wording, explanation = split_html(html, ANSWER, self.note)
         self.wording = paragraphs(self.wording, wording)
         self.feedback.append(("", explanation))

@@ -17,8 +17,8 @@ from quizwright.questions.formats.lms.incoming import (
     without_patterns,
 )
 from quizwright.questions.formats.moodle.writing import TYPES
-from quizwright.questions.formats.richtext import literal, to_html
-from quizwright.questions.formats.xml_reading import Document, Reader, html_in, later, name_of, setting, text_in
+from quizwright.questions.formats.richtext import literal, name_of, to_html
+from quizwright.questions.formats.xml_reading import Document, Reader, html_in, later, setting, text_in
 from quizwright.questions.kinds import truth_of
 from quizwright.v1.question_pb2 import Question
 

@@ -20,13 +20,12 @@ from quizwright.questions.formats.lms.incoming import (
 )
 from quizwright.questions.formats.qti12 import marking
 from quizwright.questions.formats.qti12.writing import GENERAL_FEEDBACK, ID_FIELD, TYPES
-from quizwright.questions.formats.richtext import literal
+from quizwright.questions.formats.richtext import literal, name_of
 from quizwright.questions.formats.xml_reading import (
     Document,
     Reader,
     html_in,
     later,
-    name_of,
     setting,
     text_in,
     unsupported,
@@ -58,6 +57,9 @@ def questions(document: Document) -> Iterator[Reader]:
         if unclaimed not in (None, parent):
             yield _NO_QUESTION
         unclaimed = None
+        # A section's rubric is still there when its first item ends.
+        if any(name_of(each) == "rubric" for each in element.itersiblings(preceding=True)):
+            yield _NO_QUESTION
         if fields.get("question_type") == _TEXT_ONLY:
             passages[unclaimed := element.get("ident", "")] = cache(partial(_filled, later(_read_passage, element)))
         elif name_of(element) == "item":
@@ -101,6 +103,8 @@ def _read(passage: Callable[[], Draft] | None, item: _Element, draft: Draft) -> 
     elif draft.kind != Question.OPEN_RESPONSE:
         draft.answers = marking.typed_answers(rules, draft)
     _add_feedback(item, _cases(rules, options), draft)
+    if any(_html(rubric, draft) for rubric in item.iterchildren("rubric", "itemrubric")):
+        draft.note("its rubric is left out")
 
 
 def _only_response(item: _Element) -> tuple[_Element, _Element]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from decimal import Decimal
-from functools import cache
 
 from lxml import etree
 from lxml.etree import _Element
@@ -19,20 +18,20 @@ from quizwright.questions.formats.lms.incoming import (
     paragraphs,
 )
 from quizwright.questions.formats.qti21.writing import TOOL
+from quizwright.questions.formats.richtext import name_of
 from quizwright.questions.formats.xml_reading import (
     Document,
     Reader,
     later,
-    name_of,
     setting,
     text_in,
     unsupported,
-    xhtml_in,
 )
 from quizwright.v1.question_pb2 import Question
 
 _CHOICE, _MENU = "choiceinteraction", "inlinechoiceinteraction"
 _BOX, _ESSAY = "textentryinteraction", "extendedtextinteraction"
+_OPTIONS = ("simplechoice", "inlinechoice")
 _FEEDBACK = ("feedbackinline", "feedbackblock", "modalfeedback")
 
 
@@ -65,7 +64,7 @@ def _read(item: _Element, draft: Draft) -> None:
         margin = _margin(item, next(iter(weights), "0"))
         draft.answers = [Answer(text, weight, margin=margin) for text, weight in weights.items()]
     _replace(interaction, body)
-    draft.set_prompt(xhtml_in(body))
+    draft.set_prompt(body)
 
 
 def _only_interaction(item: _Element) -> tuple[_Element, _Element]:
@@ -112,33 +111,28 @@ def _weights(declaration: _Element) -> dict[str, float]:
 
 
 def _take_asides(item: _Element, draft: Draft) -> None:
-    """Takes from the body all that a student does not see while answering, since it may give the key away."""
-    options = {each.get("identifier"): each for each in item.iter("simplechoice", "inlinechoice")}
+    """Hides all that a student does not see while answering, since it may give the key away."""
     asides = [each for each in item.iter("rubricblock", *_FEEDBACK) if "candidate" not in setting(each, "view")]
-    taken = []
-    # An aside may hold another.
-    for aside in reversed(asides):
-        holder = next(aside.iterancestors("simplechoice"), options.get(aside.get("identifier")))
-        taken.append((aside.tag, holder if setting(aside, "showhide") != "hide" else None, xhtml_in(aside)))
-        aside.clear(keep_tail=True)
-    case = cache(lambda option: on(draft.markdown(xhtml_in(option))))
-    for tag, option, html in reversed(taken):
-        if tag == "rubricblock":
-            draft.wording = paragraphs(draft.wording, draft.markdown(html))
-        elif option is None:
-            draft.add_general_feedback(html)
+    for aside in asides:
+        aside.set("hidden", "")
+    options = {each.get("identifier"): each for each in item.iter(*_OPTIONS)}
+    cases: dict[_Element, str] = {}
+    for aside in asides:
+        option = next(aside.iterancestors(*_OPTIONS), options.get(aside.get("identifier")))
+        if aside.tag == "rubricblock":
+            draft.wording = paragraphs(draft.wording, draft.markdown(aside))
+        elif option is None or setting(aside, "showhide") == "hide":
+            draft.add_general_feedback(aside)
         else:
-            draft.feedback.append((case(option), draft.markdown(html)))
+            cases[option] = cases.get(option) or on(draft.markdown(option))
+            draft.feedback.append((cases[option], draft.markdown(aside)))
 
 
 def _options(interaction: _Element, weights: dict[str, float], draft: Draft) -> list[Answer]:
-    options = list(interaction.iter("simplechoice", "inlinechoice"))
+    options = list(interaction.iter(*_OPTIONS))
     names = [option.get("identifier", "").strip() for option in options]
     check_identifiers(names, weights)
-    return [
-        Answer(draft.markdown(xhtml_in(option)), weights.get(name, 0))
-        for name, option in zip(names, options, strict=True)
-    ]
+    return [Answer(draft.markdown(option), weights.get(name, 0)) for name, option in zip(names, options, strict=True)]
 
 
 def _margin(item: _Element, key: str) -> Decimal:
@@ -151,8 +145,7 @@ def _margin(item: _Element, key: str) -> Decimal:
 
 def _replace(interaction: _Element, body: _Element) -> None:
     """By its prompt, or by a blank if it stands in the text."""
-    for option in list(interaction.iterchildren("simplechoice", "inlinechoice")):
-        interaction.remove(option)
+    etree.strip_elements(interaction, *_OPTIONS)
     if interaction.tag in (_CHOICE, _ESSAY):
         interaction.tag = "div"
     elif not _ends(body, interaction):

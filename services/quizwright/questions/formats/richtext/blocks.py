@@ -24,39 +24,46 @@ _BLOCKS = {
 _UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 _NUMERALS = {"a": ["", *ascii_lowercase], "i": ["x" * tens + units for tens in range(4) for units in _UNITS]}
 _LIST_TYPES = {"lower-alpha": "a", "upper-alpha": "A", "lower-roman": "i", "upper-roman": "I"}
-# Reading recurses, and looks again at what is inside each level.
-_TOO_DEEP = etree.XPath("/*" * 64)
+_PARSER = etree.HTMLParser(encoding="utf-8", huge_tree=True)
+
+TOO_DEEP = etree.XPath("/*" * 64)
+"""Reading recurses, and looks again at what is inside each level."""
+
+Html = str | _Element
+"""As text, or as what is inside an element of XHTML that is not too deep."""
 
 
-def from_html(html: str, note: Note) -> str:
-    if "<" not in html:
+def from_html(html: Html, note: Note) -> str:
+    if isinstance(html, str) and "<" not in html:
         return collapsed(unescape(html)).lstrip()
-    return _markdown(_page(html, note), note)
+    return _markdown(_tree(html, note), note)
 
 
-def split_html(html: str, label: str, note: Note) -> tuple[str, str]:
+def split_html(html: Html, label: str, note: Note) -> tuple[str, str]:
     """As Markdown, the part that `labelled` marked, and the rest."""
-    if label not in html:
+    if isinstance(html, str) and label not in html:
         return "", from_html(html, note)
-    page = _page(html, note)
-    if (part := page.find(f".//div[@class='{label}']")) is None:
-        return "", _markdown(page, note)
+    tree = _tree(html, note)
+    if (part := next((div for div in tree.iterdescendants("div") if div.get("class") == label), None)) is None:
+        return "", _markdown(tree, note)
     inside = _markdown(part, note)
     part.clear(keep_tail=True)
-    return inside, _markdown(page, note)
+    return inside, _markdown(tree, note)
 
 
-def _page(html: str, note: Note) -> _Element:
-    parser = etree.HTMLParser(encoding="utf-8")
-    page = etree.fromstring(f"<html><body>{with_strays_escaped(html)}".encode(errors="replace"), parser)
-    for element in (too_deep := _TOO_DEEP(page)):
+def _tree(html: Html, note: Note) -> _Element:
+    if not isinstance(html, str):
+        return html
+    page = etree.fromstring(f"<html><body>{with_strays_escaped(html)}".encode(errors="replace"), _PARSER)
+    for element in TOO_DEEP(page):
         element.clear(keep_tail=True)
-    if too_deep or parser.error_log.filter_from_fatals():
-        note("some text is left out, since its HTML is too long or too deeply nested")
+        note("some text is left out, since its HTML is too deeply nested")
     return page
 
 
 def _markdown(element: _Element, note: Note) -> str:
+    if not len(element):
+        return collapsed(element.text or "").lstrip()
     return "".join(gap + text for gap, text in _blocks(element, note) if text.strip()).lstrip()
 
 
@@ -74,7 +81,7 @@ def _blocks(element: _Element, note: Note) -> Iterator[tuple[str, str]]:
 
 
 def _is_block(part: str | _Element) -> bool:
-    return not isinstance(part, str) and any(name_of(each) in _BLOCKS for each in part.iter())
+    return not isinstance(part, str) and (name_of(part) in _BLOCKS or any(map(_is_block, part)))
 
 
 def _block(name: str, element: _Element, note: Note) -> Iterator[tuple[str, str]]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from lxml.etree import _Element
 
@@ -28,9 +29,13 @@ def with_strays_escaped(html: str) -> str:
 
 
 def name_of(element: _Element) -> str:
-    """Empty for a comment."""
-    tag = element.tag
-    return tag.rpartition("}")[2].rpartition(":")[2] if isinstance(tag, str) else ""
+    """In lower case and without a namespace, since every tool has its own habits. Empty for a comment."""
+    return _local(tag) if isinstance(tag := element.tag, str) else ""
+
+
+@lru_cache(maxsize=512)
+def _local(tag: str) -> str:
+    return tag.rpartition("}")[2].rpartition(":")[2].lower()
 
 
 def children(element: _Element) -> Iterator[_Element]:
