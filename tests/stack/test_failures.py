@@ -88,7 +88,7 @@ def test_the_training_service_is_killed_mid_step(cluster, teacher):
 
 def test_the_training_service_is_killed_mid_save(cluster, teacher):
     job = mid_step(teacher)
-    saving = cluster.adapters / ".unfinished" / f"{job.rpartition('/')[2]}.1" / "dpo"
+    saving = cluster.adapters / ".unfinished" / f"{job.rpartition('/')[2]}.1" / "dpo.partial"
     saving.mkdir(parents=True)
     # Opening a pipe blocks, which holds the trainer between the adapter's weights and its configuration.
     os.mkfifo(saving / "adapter_config.json")
