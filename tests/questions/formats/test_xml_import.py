@@ -154,6 +154,11 @@ def test_the_questions_around_an_unsupported_one_arrive():
     assert [said(entry) for entry in entries] == ["", 'Question 2: its type, "cloze", is not supported.', ""]
 
 
+def test_either_of_two_keys_does_not_become_both():
+    [entry] = read(qti12(choices(), rule("=a"), rule("=b")))
+    assert (entry.question.type, entry.question.answer) == (Question.SINGLE_CHOICE, "A; B")
+
+
 def test_a_sections_text_is_named_once():
     items = item(choices(), rule("=a")) * 2
     entries = read(
@@ -174,6 +179,11 @@ def test_a_new_quizzes_stimulus_goes_into_its_questions():
     ("xml", "stem"),
     [
         (qti12(BOX + material(" is it?"), rule("=a")), "Which ____ is it?"),
+        (qti12(choices().replace("rcard", 'ident="i" rcard'), rule("=a")).replace("Which ", "xs[i]"), "xs[i]"),
+        (
+            qti12(choices().replace("rcard", 'ident="response_i" rcard'), rule("=a")).replace("Which ", "a [i]"),
+            "a ____",
+        ),
         (qti21(ENTRY, "a", base="string"), "It is ____."),
         (moodle("shortanswer", ("a", 100)), "Which?\n\n____"),
         (moodle("essay", text="<text>Is <b>it</b> &lt;5?</text>"), "Is **it** <5?"),

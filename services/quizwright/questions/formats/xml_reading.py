@@ -106,13 +106,14 @@ def html_in(element: _Element) -> str:
 
 
 def _encoding(content: bytes) -> str | None:
-    """None leaves it to the file. Respondus declares ISO-8859-1 whatever it writes, and editors change no label."""
+    """None leaves it to the file. An editor that saves in another encoding does not change the declaration."""
     if b"\0" in content[:4]:
         return None
     try:
         if not content.isascii():
             deque(iterdecode(iter(partial(BytesIO(content).read, _CHUNK), b""), "utf-8"), maxlen=0)
     except UnicodeDecodeError:
+        # As in a browser, since Latin-1 would read curly quotation marks as control characters.
         return "windows-1252" if _LATIN.match(content) else None
     return "utf-8"
 

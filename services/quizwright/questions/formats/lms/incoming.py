@@ -121,6 +121,9 @@ def _entry(place: str, draft: Draft) -> Entry:
     elif draft.kind != Question.OPEN_RESPONSE:
         choices, answer = _choices(draft), ""
         draft.feedback.append(("", draft.wording))
+    # Left to its shape, "either of these" would become "both of these".
+    if not draft.kind and sum(choice.correct for choice in choices) > 1:
+        draft.kind = Question.SINGLE_CHOICE
     # A platform's short answer needs no blank. As an open response it would no longer be marked.
     if draft.kind == Question.FILL_IN_THE_BLANK and not blanks(draft.stem):
         draft.stem += f"\n\n{BLANK}"

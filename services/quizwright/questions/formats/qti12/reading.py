@@ -21,21 +21,12 @@ from quizwright.questions.formats.lms.incoming import (
 from quizwright.questions.formats.qti12 import marking
 from quizwright.questions.formats.qti12.writing import GENERAL_FEEDBACK, ID_FIELD, TYPES
 from quizwright.questions.formats.richtext import literal, name_of
-from quizwright.questions.formats.xml_reading import (
-    Document,
-    Reader,
-    html_in,
-    later,
-    setting,
-    text_in,
-    unsupported,
-)
+from quizwright.questions.formats.xml_reading import Document, Reader, html_in, later, setting, text_in, unsupported
 from quizwright.v1.question_pb2 import Question
 
-_TEXT_ONLY, _BLANKS = "text_only_question", "fill_in_multiple_blanks_question"
 _KINDS = {name: kind for kind, name in TYPES.items()} | {
     # These two are read only if they have a single blank.
-    _BLANKS: Question.FILL_IN_THE_BLANK,
+    "fill_in_multiple_blanks_question": Question.FILL_IN_THE_BLANK,
     "multiple_dropdowns_question": Question.SINGLE_CHOICE,
     "cc.true_false.v0p1": Question.TRUE_FALSE,
     "cc.essay.v0p1": Question.OPEN_RESPONSE,
@@ -60,7 +51,7 @@ def questions(document: Document) -> Iterator[Reader]:
         # A section's rubric is still there when its first item ends.
         if any(name_of(each) == "rubric" for each in element.itersiblings(preceding=True)):
             yield _NO_QUESTION
-        if fields.get("question_type") == _TEXT_ONLY:
+        if fields.get("question_type") == "text_only_question":
             passages[unclaimed := element.get("ident", "")] = cache(partial(_filled, later(_read_passage, element)))
         elif name_of(element) == "item":
             yield later(partial(_read, passages.get(parent) if parent else None), element)
@@ -146,8 +137,8 @@ def _prompt(presentation: _Element, response: _Element, draft: Draft) -> str:
     in_options = {material for label in response.iter("response_label") for material in label.iter("material")}
     texts = [BLANK if part.tag == "render_fib" else _html(part, draft) for part in parts if part not in in_options]
     # Canvas writes a blank as its name in brackets, and gives the name as the response's own text.
-    name = escape(response.get("ident", "").removeprefix("response_"))
-    if texts and f"[{name}]" in texts[0]:
+    name = escape(response.get("ident", "").partition("response_")[2])
+    if name and texts and f"[{name}]" in texts[0]:
         return texts[0].replace(f"[{name}]", BLANK)
     return "<p>".join(texts).replace(f"<p>{BLANK}<p>", BLANK)
 

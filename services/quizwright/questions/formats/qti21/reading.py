@@ -19,14 +19,7 @@ from quizwright.questions.formats.lms.incoming import (
 )
 from quizwright.questions.formats.qti21.writing import TOOL
 from quizwright.questions.formats.richtext import name_of
-from quizwright.questions.formats.xml_reading import (
-    Document,
-    Reader,
-    later,
-    setting,
-    text_in,
-    unsupported,
-)
+from quizwright.questions.formats.xml_reading import Document, Reader, later, setting, text_in, unsupported
 from quizwright.v1.question_pb2 import Question
 
 _CHOICE, _MENU = "choiceinteraction", "inlinechoiceinteraction"
