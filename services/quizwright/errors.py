@@ -28,6 +28,10 @@ class TooLarge(InvalidArgument):
     pass
 
 
+class Unconditional(InvalidArgument):
+    """It would overwrite, and does not say which revision."""
+
+
 class Unauthenticated(Refusal):
     code = "UNAUTHENTICATED"
 
@@ -42,6 +46,12 @@ class AlreadyExists(Refusal):
 
 class FailedPrecondition(Refusal):
     code = "FAILED_PRECONDITION"
+
+
+class Aborted(Refusal):
+    """It was made for a revision that is no longer the present one."""
+
+    code = "ABORTED"
 
 
 class ResourceExhausted(QuizwrightError):
@@ -65,6 +75,7 @@ BY_CODE: dict[str, type[QuizwrightError]] = {
         NotFound,
         AlreadyExists,
         FailedPrecondition,
+        Aborted,
         ResourceExhausted,
         Unavailable,
         DeadlineExceeded,

@@ -2,8 +2,9 @@
 
 from types import SimpleNamespace
 
-from quizwright.bank import store, worker
+from quizwright.bank import repeats, store, worker
 from quizwright.bank.documents import store as documents
+from quizwright.bank.review.store import revise
 from quizwright.errors import Unavailable
 from quizwright.gateway import store as keys
 from quizwright.messages import new_id
@@ -15,7 +16,8 @@ from quizwright.v1.generation_pb2 import Candidate
 from quizwright.v1.job_pb2 import Job
 from quizwright.v1.judge_pb2 import ScoreQuestionResponse
 from quizwright.v1.preference_pb2 import Profile
-from quizwright.v1.question_pb2 import Citation, Question
+from quizwright.v1.question_pb2 import Citation, Question, Scores
+from quizwright.v1.review_pb2 import BankQuestion
 from tests.support.jobs import Bench, feeding
 
 DOWN = Unavailable("down")
@@ -29,7 +31,7 @@ def rejected(code):
     return Candidate(rejection=code)
 
 
-async def write_set(database, *streams, judge_fails=0, **asked):
+async def write_set(database, *streams, judge_fails=0, while_scoring=None, **asked):
     """Each stream is what one call for candidates gives: candidates, and perhaps then an error."""
     bench, remaining, requests, scored = Bench(database), iter(streams), [], []
 
@@ -44,6 +46,9 @@ async def write_set(database, *streams, judge_fails=0, **asked):
         scored.append(request)
         if len(scored) <= judge_fails:
             raise DOWN
+        if while_scoring:
+            await while_scoring(request.question)
+            return ScoreQuestionResponse(scores=Scores(composite=4))
         return ScoreQuestionResponse()
 
     stubs = SimpleNamespace(GenerateCandidates=generate), SimpleNamespace(ScoreQuestion=score)
@@ -102,6 +107,41 @@ async def test_a_set_may_not_repeat_the_newest_questions_of_its_own_profile(data
 
     run = await write_set(database, [delivered("e"), DOWN], [delivered("f")], count=2, profile_id="prof_1")
     assert ["".join(question.stem for question in request.taken) for request in run.requests] == ["dcb", "edcb"]
+
+
+async def test_a_draft_that_repeats_an_older_question_of_the_profile_is_written_again(database, monkeypatch):
+    monkeypatch.setattr(worker, "REMEMBERED", 0)
+    monkeypatch.setattr(repeats, "COMPARED", 2)
+    for profile_id in ("prof_1", "prof_2"):
+        await database.write(add_profile, await school(database), Profile(id=profile_id))
+    nile, again = "Which river runs through Cairo?", "Through Cairo runs which great river?"
+    bank = [delivered(stem, answer="The Nile") for stem in ("What floods?", "What is long?", nile, "What is blue?")]
+    await write_set(database, bank, count=4, profile_id="prof_1")
+
+    run = await write_set(database, [delivered(again, answer="Nile")], [delivered("b")], count=1, profile_id="prof_1")
+    assert ([each.stem for each in run.job.questions], run.job.rejections) == (["b"], {"duplicate_question": 1})
+    assert [[each.stem for each in request.taken] for request in run.requests] == [[], [nile]]
+
+    stubborn = await write_set(database, *[[delivered(again, answer="Nile")]] * 9, count=1, profile_id="prof_1")
+    assert stubborn.job.rejections == {"duplicate_question": worker.ROUNDS}
+    other = await write_set(database, [delivered(again, answer="Nile")], count=1, profile_id="prof_2")
+    assert other.job.state == Job.SUCCEEDED
+
+
+def test_very_long_questions_cannot_overfill_the_request_for_drafts():
+    taken = list(repeats.taken([Question(stem="x" * 20_000, stimulus="é" * 20_000)] * 1000))
+    assert 0 < sum(each.ByteSize() for each in taken) <= repeats.MAX_TAKEN_BYTES
+
+
+async def test_a_score_that_comes_late_spares_an_edit_and_an_approval(database):
+    async def review(question):
+        edit = Question(id=question.id, stem="edited") if question.stem == "a" else None
+        await database.write(revise, tenant(), question.id, "", BankQuestion.APPROVED, edit)
+
+    run = await write_set(database, [delivered("a"), delivered("b")], count=2, while_scoring=review)
+    assert [(each.stem, each.scores.composite) for each in run.job.questions] == [("edited", 0), ("b", 4)]
+    kept = await database.read(store.get_question, tenant(), run.job.questions[1].id)
+    assert kept.review == BankQuestion.APPROVED
 
 
 async def test_a_resumed_set_covers_the_rest_of_its_document_and_is_scored_against_its_citations(database):

@@ -5,6 +5,7 @@ import pytest
 
 from quizwright.gateway.routes import ROUTES
 from tests.support.api import assert_problem
+from tests.support.banks import numbered_bank
 from tests.support.problems import gsm8k, rated
 
 
@@ -21,8 +22,11 @@ def owned(trained):
     jobs.append(api.upload("/v1/checks", "bank.csv", "question,A,B,answer\nWhich?,red,green,A", rules_only=True))
     prompt_set = api.upload("/v1/prompt-sets", "a.jsonl", gsm8k(3)).rpartition("/")[2]
     lists = {"pairs": f"/v1/profiles/{profile_id}/pairs", "training-jobs": "/v1/training-jobs"}
+    imported = api.import_bank(api.profile(pair_source="STARTERS"), numbered_bank(6))
+    lists["questions"] = "/v1/questions"
     return (
-        {"profiles": profile_id, "documents": api.upload("/v1/documents", "a.txt", "Tides turn.").rpartition("/")[2]}
+        {"imports": imported["id"]}
+        | {"profiles": profile_id, "documents": api.upload("/v1/documents", "a.txt", "Tides turn.").rpartition("/")[2]}
         | {"prompt-sets": prompt_set}
         | {collection: next(api.every(path))["id"] for collection, path in lists.items()}
         | {path.split("/")[2]: api.succeeded(path)["id"] for path in jobs}
@@ -45,6 +49,12 @@ def test_another_tenants_id_is_not_found(api, trained, owned, route):
     if route.rpc == "SetRatings":
         sheet = trained[0].get(path.replace("ratings", "rating-sheet")).content
         body = {"content": rated(sheet, lambda item, criterion: "3"), "params": {"rater": "one"}}
+    if route.rpc == "CreateImport":
+        body = {"content": numbered_bank(1), "params": {"filename": "bank.csv"}}
+    if route.rpc == "EditQuestion":
+        body = {"json": trained[0].read(path), "headers": {"If-Match": "*"}}
+    if route.rpc == "DeleteProfile":
+        path = f"/v1/profiles/{trained[0].profile(pair_source='STARTERS')}"
     assert_problem(api.request(route.verb, path, **body), 404, "there is no")
     assert trained[0].request(route.verb, path, **body).is_success
 

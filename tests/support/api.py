@@ -28,6 +28,15 @@ class Api(httpx.Client):
         created = _json(self.post(collection, params={"filename": filename, **params}, content=content))
         return f"{collection}/{created['id']}"
 
+    def import_bank(self, profile_id, content, filename="bank.csv", **params):
+        path = f"/v1/profiles/{profile_id}/imports"
+        return _json(self.post(path, params={"filename": filename, **params}, content=content))
+
+    def edit(self, kept, **fields):
+        """Sends a bank's question back with these fields changed."""
+        body = kept | {"question": kept["question"] | fields}
+        return self.put(f"/v1/questions/{kept['id']}", json=body, headers={"If-Match": kept["etag"]})
+
     def every(self, path, **params):
         name, token = path.rpartition("/")[2].replace("-", "_"), ""
         while True:

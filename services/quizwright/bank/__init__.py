@@ -1,1 +1,1 @@
-"""Question sets, the documents that they are written from, and checks of teachers' banks."""
+"""Question sets, the documents that they are written from, and the review, checks and exchange of teachers' banks."""

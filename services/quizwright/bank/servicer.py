@@ -5,11 +5,17 @@ from functools import partial
 
 from google.protobuf.empty_pb2 import Empty
 
-from quizwright.bank import store
+from quizwright.bank import search, store
 from quizwright.bank.checks import store as checks
 from quizwright.bank.documents import store as documents
 from quizwright.bank.documents.process import Reader
+from quizwright.bank.exchange import store as imports
+from quizwright.bank.exchange.exporter import Exporter
+from quizwright.bank.exchange.importer import Importer
 from quizwright.bank.plan import SetPlanner
+from quizwright.bank.review import store as reviews
+from quizwright.bank.review.reviewer import Reviewer
+from quizwright.bank.students import for_student
 from quizwright.messages import new_id, project
 from quizwright.questions.formats import read_bank
 from quizwright.runtime.caller import tenant
@@ -20,10 +26,17 @@ from quizwright.runtime.server import Context
 from quizwright.v1 import bank_pb2 as pb
 from quizwright.v1 import check_pb2 as check_pb
 from quizwright.v1 import document_pb2 as document_pb
+from quizwright.v1 import exchange_pb2 as exchange_pb
+from quizwright.v1 import review_pb2 as review_pb
 from quizwright.v1.bank_pb2_grpc import BankServiceServicer
 from quizwright.v1.check_pb2 import BankCheck
 from quizwright.v1.document_pb2 import Document
+from quizwright.v1.exchange_pb2 import BankImport
+from quizwright.v1.file_pb2 import FilePiece
 from quizwright.v1.job_pb2 import JobEvent
+from quizwright.v1.preference_pb2 import GetProfileRequest, Taste
+from quizwright.v1.preference_pb2_grpc import PreferenceServiceStub
+from quizwright.v1.review_pb2 import BankQuestion
 
 
 @dataclass
@@ -32,6 +45,10 @@ class BankServicer(BankServiceServicer):
     sets: JobApi[pb.QuestionSet]
     checks: JobApi[BankCheck]
     plan: SetPlanner
+    preference: PreferenceServiceStub
+    reviewer: Reviewer
+    importer: Importer
+    exporter: Exporter
     reader: Reader = field(default_factory=Reader)
 
     async def CreateQuestionSet(self, request: pb.CreateQuestionSetRequest, context: Context) -> pb.QuestionSet:
@@ -51,6 +68,69 @@ class BankServicer(BankServiceServicer):
 
     def WatchQuestionSet(self, request: pb.WatchQuestionSetRequest, context: Context) -> AsyncIterator[JobEvent]:
         return self.sets.watch(request.id, request.after)
+
+    async def GetQuestion(self, request: review_pb.GetQuestionRequest, context: Context) -> BankQuestion:
+        return await self.database.read(store.get_question, tenant(), request.id)
+
+    async def ListQuestions(
+        self, request: review_pb.ListQuestionsRequest, context: Context
+    ) -> review_pb.ListQuestionsResponse:
+        return await self.database.read(search.find, tenant(), request)
+
+    async def EditQuestion(self, request: review_pb.EditQuestionRequest, context: Context) -> BankQuestion:
+        return await self.reviewer.edit(request)
+
+    async def ApproveQuestion(self, request: review_pb.ReviewQuestionRequest, context: Context) -> BankQuestion:
+        return await self.reviewer.revise(request.id, request.etag, BankQuestion.APPROVED)
+
+    async def RejectQuestion(self, request: review_pb.ReviewQuestionRequest, context: Context) -> BankQuestion:
+        return await self.reviewer.revise(request.id, request.etag, BankQuestion.REJECTED)
+
+    async def CreateReplacement(self, request: review_pb.CreateReplacementRequest, context: Context) -> pb.QuestionSet:
+        return await self._with_questions(await self.reviewer.replace(request))
+
+    async def ListRevisions(
+        self, request: review_pb.ListRevisionsRequest, context: Context
+    ) -> review_pb.ListRevisionsResponse:
+        found, token = await self.database.read(reviews.list_revisions, tenant(), request.question_id, request)
+        return review_pb.ListRevisionsResponse(revisions=found, next_page_token=token)
+
+    async def ListStudentQuestions(
+        self, request: review_pb.ListStudentQuestionsRequest, context: Context
+    ) -> review_pb.ListStudentQuestionsResponse:
+        asked = project(request, review_pb.ListQuestionsRequest)
+        found, token = await self.database.read(search.page_for_class, tenant(), asked)
+        shown = await asyncio.to_thread(lambda: [for_student(each, request.seed) for each in found])
+        return review_pb.ListStudentQuestionsResponse(student_questions=shown, next_page_token=token)
+
+    async def CreateImport(self, request: exchange_pb.CreateImportRequest, context: Context) -> BankImport:
+        return await self.database.read(imports.get_import, tenant(), await self.importer.create(request))
+
+    async def GetImport(self, request: exchange_pb.GetImportRequest, context: Context) -> BankImport:
+        return await self.database.read(imports.get_import, tenant(), request.id)
+
+    async def ListImports(
+        self, request: exchange_pb.ListImportsRequest, context: Context
+    ) -> exchange_pb.ListImportsResponse:
+        found, token = await self.database.read(imports.list_imports, tenant(), request)
+        return exchange_pb.ListImportsResponse(imports=found, next_page_token=token)
+
+    async def DeleteImport(self, request: exchange_pb.DeleteImportRequest, context: Context) -> Empty:
+        await self.importer.delete(request.id)
+        return Empty()
+
+    async def SeedStyle(self, request: exchange_pb.SeedStyleRequest, context: Context) -> Taste:
+        return await self.importer.seed_style(request.import_id)
+
+    def ExportQuestions(
+        self, request: exchange_pb.ExportQuestionsRequest, context: Context
+    ) -> AsyncIterator[FilePiece]:
+        return self.exporter.file(request)
+
+    async def GetExportLosses(
+        self, request: exchange_pb.ExportQuestionsRequest, context: Context
+    ) -> exchange_pb.ExportLosses:
+        return await self.exporter.losses(request)
 
     async def CreateDocument(self, request: document_pb.CreateDocumentRequest, context: Context) -> Document:
         document_id = await self.database.read(recall, tenant(), request) or await self._add_document(request)
@@ -105,11 +185,13 @@ class BankServicer(BankServiceServicer):
         return question_set
 
     async def _add_document(self, request: document_pb.CreateDocumentRequest) -> str:
+        if request.profile_id:
+            await self.preference.GetProfile(GetProfileRequest(id=request.profile_id))
         reading = await self.reader.read(request)
-        reading.document.id = new_id("doc")
+        reading.document.id, reading.document.profile_id = new_id("doc"), request.profile_id
         reading.document.create_time.GetCurrentTime()
         add = partial(documents.add_document, tenant_id=tenant(), reading=reading)
-        return await self.database.write(create_once, tenant(), request, reading.document.id, add)
+        return await self.database.write(create_once, tenant(), request, reading.document.id, add, request.profile_id)
 
 
 async def _plan_check(request: check_pb.CreateCheckRequest) -> BankCheck:

@@ -1,11 +1,19 @@
-"""The questions of each set."""
+"""Every question, whether a set wrote it or a file brought it."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
 
 import sqlalchemy as sa
 
-from quizwright.runtime.jobs.store import Kind, jobs
+from quizwright.errors import NotFound
+from quizwright.messages import timestamp
+from quizwright.questions.catalogue import card, fingerprint
+from quizwright.runtime.jobs.store import Kind
 from quizwright.runtime.tables import Serialised, metadata, owned_by
 from quizwright.v1.bank_pb2 import QuestionSet
-from quizwright.v1.question_pb2 import Question
+from quizwright.v1.question_pb2 import Brief, Question
+from quizwright.v1.review_pb2 import BankQuestion
 
 QUESTION_SET = Kind("question-set", "set", QuestionSet)
 
@@ -14,20 +22,79 @@ questions = sa.Table(
     metadata,
     sa.Column("id", sa.Text, primary_key=True),
     owned_by("tenant"),
-    owned_by("job"),
+    owned_by("profile", nullable=True),
+    owned_by("job", nullable=True),
+    owned_by("import", nullable=True),
     sa.Column("position", sa.Integer, nullable=False),
+    # Shared by questions that answer one brief: those of a set, or an imported one, and whatever replaced them.
+    sa.Column("family_id", sa.Text, nullable=False, server_default=""),
     sa.Column("question", Serialised(Question), nullable=False),
+    sa.Column("brief", Serialised(Brief)),
+    sa.Column("revision", sa.Integer, nullable=False, server_default="1"),
+    sa.Column("review", sa.Integer, nullable=False, server_default=str(BankQuestion.UNREVIEWED)),
+    sa.Column("edited", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("update_time", sa.Double, nullable=False, server_default="0"),
+    # The rest are the question's card in the catalogue.
+    sa.Column("type", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("key_check", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("worst_finding", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("fingerprint", sa.Text, nullable=False, server_default=""),
+    sa.Column("words", sa.Text, nullable=False, server_default=""),
     sa.UniqueConstraint("job_id", "position"),
+    sa.Index(None, "tenant_id", "id"),
+    sa.Index(None, "profile_id", "id"),
+    sa.Index(None, "import_id", "position"),
+    sa.Index(None, "family_id"),
 )
 
-
-def add_question(connection: sa.Connection, tenant_id: str, set_id: str, position: int, question: Question) -> None:
-    row = {"id": question.id, "tenant_id": tenant_id, "job_id": set_id, "position": position}
-    connection.execute(questions.insert().values(**row, question=question))
+Row = dict[str, Any]
 
 
-def update_question(connection: sa.Connection, question: Question) -> None:
-    connection.execute(questions.update().filter_by(id=question.id).values(question=question))
+def new_row(tenant_id: str, family_id: str, new: BankQuestion) -> Row:
+    """Made outside the transaction, so that a large import holds no lock meanwhile."""
+    owners = {"profile_id": new.profile_id, "job_id": new.question_set_id, "import_id": new.import_id}
+    return {
+        "id": new.question.id,
+        "tenant_id": tenant_id,
+        **{name: owner or None for name, owner in owners.items()},
+        "position": new.position,
+        "family_id": family_id,
+        "question": new.question,
+        "brief": new.brief,
+        "update_time": time.time(),
+        **card(new.question, new.brief.topic),
+    }
+
+
+def add_questions(connection: sa.Connection, rows: Sequence[Row]) -> None:
+    connection.execute(questions.insert(), rows)
+
+
+def get_question(connection: sa.Connection, tenant_id: str, question_id: str, *, lock: bool = False) -> BankQuestion:
+    query = sa.select(questions).filter_by(id=question_id, tenant_id=tenant_id)
+    row = connection.execute(query.with_for_update(key_share=True) if lock else query).first()
+    if row is None:
+        raise NotFound(f"there is no question with the id {question_id!r}")
+    return bank_question(row)
+
+
+def family_of(connection: sa.Connection, question_id: str) -> str:
+    family_id: str = connection.execute(sa.select(questions.c.family_id).filter_by(id=question_id)).scalar_one()
+    return family_id
+
+
+def update_question(connection: sa.Connection, kept: BankQuestion) -> None:
+    review = {name: getattr(kept, name) for name in ("question", "revision", "review", "edited")}
+    values = review | card(kept.question, kept.brief.topic) | {"update_time": kept.update_time.ToMicroseconds() / 1e6}
+    connection.execute(questions.update().filter_by(id=kept.id).values(values))
+
+
+def keep_scores(connection: sa.Connection, tenant_id: str, scored: Question) -> None:
+    """Unless the question was edited while the judge read it."""
+    kept = get_question(connection, tenant_id, scored.id, lock=True)
+    if fingerprint(kept.question) == fingerprint(scored):
+        kept.question.scores.CopyFrom(scored.scores)
+        update_question(connection, kept)
 
 
 def list_questions(connection: sa.Connection, tenant_id: str, set_id: str) -> list[Question]:
@@ -35,7 +102,22 @@ def list_questions(connection: sa.Connection, tenant_id: str, set_id: str) -> li
     return list(connection.scalars(query.order_by(questions.c.position)))
 
 
-def newest_of_profile(connection: sa.Connection, profile_id: str, other_than_set: str, limit: int) -> list[Question]:
-    query = sa.select(questions.c.question).join(jobs).filter_by(profile_id=profile_id, kind=QUESTION_SET.name)
-    newest = query.where(jobs.c.id != other_than_set).order_by(jobs.c.id.desc(), questions.c.position.desc())
-    return list(connection.scalars(newest.limit(limit)))
+def bank_question(row: Any) -> BankQuestion:
+    return BankQuestion(
+        id=row.id,
+        question=row.question,
+        review=row.review,
+        revision=row.revision,
+        etag=etag(row.revision),
+        edited=row.edited,
+        profile_id=row.profile_id,
+        question_set_id=row.job_id,
+        import_id=row.import_id,
+        position=row.position,
+        brief=row.brief,
+        update_time=timestamp(row.update_time),
+    )
+
+
+def etag(revision: int) -> str:
+    return f'"{revision}"'

@@ -9,12 +9,17 @@ import grpc
 
 from quizwright.bank.checks.store import CHECK
 from quizwright.bank.checks.worker import BankChecker
+from quizwright.bank.exchange.exporter import Exporter
+from quizwright.bank.exchange.importer import Importer
 from quizwright.bank.plan import SetPlanner
+from quizwright.bank.review.reviewer import Reviewer
+from quizwright.bank.review.telling import Teller
 from quizwright.bank.servicer import BankServicer
 from quizwright.bank.store import QUESTION_SET
 from quizwright.bank.worker import SetWriter
 from quizwright.cli.models import Models, require_local_extra
 from quizwright.cli.services import Role
+from quizwright.gateway.routes import STUBS
 from quizwright.gateway.servicer import GatewayServicer
 from quizwright.generation.servicer import GenerationServicer
 from quizwright.judge.rubric import Rubrics
@@ -42,6 +47,7 @@ from quizwright.training.audition import Audition
 from quizwright.training.process import TrainerProcess
 from quizwright.training.servicer import TrainingServicer
 from quizwright.training.store import TRAINING_JOB
+from quizwright.training.sweeping import Sweeper
 from quizwright.training.tuning import BaseTuner
 from quizwright.training.worker import Tuner
 from quizwright.v1.bank_pb2_grpc import add_BankServiceServicer_to_server
@@ -53,6 +59,7 @@ from quizwright.v1.preference_pb2_grpc import PreferenceServiceStub, add_Prefere
 from quizwright.v1.training_pb2_grpc import TrainingServiceStub, add_TrainingServiceServicer_to_server
 
 S = TypeVar("S")
+Loop = Callable[[], Coroutine[Any, Any, None]]
 
 
 @dataclass
@@ -66,7 +73,7 @@ class Wiring:
     database: Database
     models: Models
     trainer: TrainerProcess
-    loops: list[Callable[[], Coroutine[Any, Any, None]]] = field(default_factory=list)
+    loops: list[Loop] = field(default_factory=list)
 
     def add(self, service: str) -> None:
         add: Callable[[], None] = getattr(self, f"_{service}")
@@ -77,7 +84,8 @@ class Wiring:
         await self.models.aclose()
 
     def _gateway(self) -> None:
-        add_GatewayServiceServicer_to_server(GatewayServicer(self.database), self.server)
+        stubs = {service: self.channels.stub(service, stub_type) for service, stub_type in STUBS.items()}
+        add_GatewayServiceServicer_to_server(GatewayServicer(self.database, stubs), self.server)
 
     def _metrics(self) -> None:
         peers = Peers(
@@ -100,8 +108,11 @@ class Wiring:
         model, corpora = self.settings.model, Corpora(self.settings.corpora)
         tuner = Tuner(self.database, preference, generation, self.trainer, adapters, model, audition)
         base_tuner = BaseTuner(self.database, generation, self.trainer, adapters, model, corpora)
-        jobs = self._jobs(TRAINING_JOB, lambda lease: (tuner if lease.profile_id else base_tuner)(lease), slots=1)
-        self._api(add_TrainingServiceServicer_to_server, TrainingServicer(jobs, preference, adapters, model, corpora))
+        sweeper = Sweeper(self.database, adapters)
+        work = sweeper.around(lambda lease: (tuner if lease.profile_id else base_tuner)(lease))
+        jobs = self._jobs(TRAINING_JOB, work, slots=1)
+        servicer = TrainingServicer(jobs, preference, adapters, model, corpora)
+        self._api(add_TrainingServiceServicer_to_server, servicer, sweeper.keep_sweeping)
 
     def _bank(self) -> None:
         preference = self.channels.stub("preference", PreferenceServiceStub)
@@ -109,8 +120,11 @@ class Wiring:
         judge = self.channels.stub("judge", JudgeServiceStub)
         sets = self._jobs(QUESTION_SET, SetWriter(self.database, generation, judge), slots=8)
         checks = self._jobs(CHECK, BankChecker(self.database, judge), slots=4)
-        servicer = BankServicer(self.database, sets, checks, SetPlanner(self.database, preference, judge))
-        self._api(add_BankServiceServicer_to_server, servicer)
+        plan, teller = SetPlanner(self.database, preference, judge), Teller(self.database, preference)
+        reviewer = Reviewer(self.database, judge, sets, plan, teller)
+        importer, exporter = Importer(self.database, preference, checks, teller), Exporter(self.database, preference)
+        servicer = BankServicer(self.database, sets, checks, plan, preference, reviewer, importer, exporter)
+        self._api(add_BankServiceServicer_to_server, servicer, teller.keep_telling)
 
     def _preference(self) -> None:
         generation = self.channels.stub("generation", GenerationServiceStub)
@@ -126,9 +140,10 @@ class Wiring:
         servicer = JudgeServicer(self.models.gate, self.models.panel, Rubrics(self.settings.rubrics))
         add_JudgeServiceServicer_to_server(servicer, self.server)
 
-    def _api(self, add: Callable[[S, grpc.aio.Server], None], servicer: S) -> None:
+    def _api(self, add: Callable[[S, grpc.aio.Server], None], servicer: S, *loops: Loop) -> None:
         if Role.API in self.roles:
             add(servicer, self.server)
+            self.loops += loops
 
     def _jobs(self, kind: Kind[M], work: Work[M], *, slots: int) -> JobApi[M]:
         if Role.API in self.roles:

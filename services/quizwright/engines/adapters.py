@@ -1,11 +1,12 @@
 """The folder of adapters that the trainer writes and the engines read."""
 
 import hashlib
+import json
 import os
 import re
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +14,9 @@ from quizwright.errors import InvalidArgument, NotFound
 
 RANK = 16
 """Of every adapter. A vLLM server's --max-lora-rank must not be lower."""
+
+RECORD = "quizwright.json"
+"""In an adapter's folder: what it was made from, and by which job."""
 
 _ID = re.compile(r"[0-9a-f]{32}")
 
@@ -42,7 +46,7 @@ class AdapterFolder:
     @contextmanager
     def workspace(self, job_id: str, fence: int) -> Iterator[Path]:
         """Where one attempt at a job writes adapters, so that `install` can move them atomically."""
-        folders = [self.root / ".unfinished" / f"{job_id}.{each}" for each in range(fence + 1)]
+        folders = [self._unfinished / f"{job_id}.{each}" for each in range(fence + 1)]
         try:
             yield folders[-1]
         finally:
@@ -67,6 +71,24 @@ class AdapterFolder:
                 raise
         _flush(self.root)
         return target.name
+
+    def remove_jobs(self, job_ids: Collection[str]) -> None:
+        """Removes all that these jobs wrote, published or not. No adapter is two jobs', since its record names one."""
+        for record in list(self.root.glob(f"[0-9a-f]*/{RECORD}")):
+            # Another process may be removing the same, and a damaged record names no job.
+            with suppress(FileNotFoundError, ValueError):
+                if (job_id := json.loads(record.read_bytes()).get("training_job_id")) in job_ids:
+                    # Moved whole, so that a removal which is cut short can be finished without the record.
+                    self._unfinished.mkdir(exist_ok=True)
+                    record.parent.rename(self._unfinished / f"{job_id}.{record.parent.name}")
+        for folder in [*self._unfinished.glob("*"), *self.tunings.glob("*")]:
+            if folder.name.partition(".")[0] in job_ids:
+                with suppress(FileNotFoundError):
+                    shutil.rmtree(folder)
+
+    @property
+    def _unfinished(self) -> Path:
+        return self.root / ".unfinished"
 
 
 def _flush(path: Path) -> None:

@@ -11,7 +11,7 @@ from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
 from starlette.requests import ClientDisconnect
 
-from quizwright.errors import InvalidArgument, TooLarge
+from quizwright.errors import InvalidArgument, TooLarge, Unconditional
 from quizwright.gateway.routes import Route
 from quizwright.messages import is_map, rule_of
 from quizwright.runtime.wire import MAX_FILE_BYTES
@@ -26,6 +26,8 @@ _GONE = "the client closed the connection"
 async def read_request(route: Route, request: Request) -> Message:
     if unknown := request.query_params.keys() - route.query_fields:
         raise InvalidArgument(_unknown("query parameter", min(unknown), route.query_fields))
+    if route.verb == "PUT" and "If-Match" in route.headers and not request.headers.get("If-Match"):
+        raise Unconditional("send the ETag that you read as the header If-Match, so that no other edit is lost")
     message = message_factory.GetMessageClass(route.method.input_type)()
     fields: dict[str, Any] = {name: _flag(route, name, text) for name, text in request.query_params.items()}
     fields |= request.path_params

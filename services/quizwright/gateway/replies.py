@@ -3,15 +3,17 @@
 import asyncio
 import contextlib
 import math
+import re
 from collections.abc import AsyncIterator, Mapping
 from http import HTTPStatus
+from urllib.parse import quote
 
 from fastapi import Response
 from fastapi.responses import JSONResponse, StreamingResponse
 from fastapi.sse import KEEPALIVE_COMMENT, format_sse_event
 from google.protobuf.message import Message
 
-from quizwright.errors import QuizwrightError, TooLarge
+from quizwright.errors import QuizwrightError, TooLarge, Unconditional
 from quizwright.messages import to_dict, to_json
 from quizwright.runtime.caller import caller
 from quizwright.v1.file_pb2 import FilePiece
@@ -25,15 +27,23 @@ STATUSES = {
     "NOT_FOUND": 404,
     "ALREADY_EXISTS": 409,
     "FAILED_PRECONDITION": 409,
+    "ABORTED": 412,
     "RESOURCE_EXHAUSTED": 429,
     "INTERNAL": 500,
     "UNAVAILABLE": 503,
     "DEADLINE_EXCEEDED": 504,
 }
+_FINER_STATUSES: dict[type[QuizwrightError], int] = {TooLarge: 413, Unconditional: 428}
+
+_UNFIT_FOR_A_NAME = re.compile(r'[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\\/:*?"<>|]|^[. ]')
+_UNFIT_FOR_A_HEADER = re.compile(r"[^ -~]|[%;]")
 
 
 def reply(message: Message, status: int = 200) -> Response:
-    return Response(status_code=status) if status == 204 else JSONResponse(to_dict(message), status)
+    if status == 204:
+        return Response(status_code=status)
+    etag = getattr(message, "etag", "")
+    return JSONResponse(to_dict(message), status, {"ETag": etag} if etag else None)
 
 
 def next_pair(response: GetNextPairResponse) -> Response:
@@ -45,8 +55,17 @@ def next_pair(response: GetNextPairResponse) -> Response:
 async def download(pieces: AsyncIterator[FilePiece]) -> Response:
     """A failure after the first piece breaks the connection, so that half a file cannot pass for a whole one."""
     first = await anext(pieces)
-    headers = {"Content-Disposition": f'attachment; filename="{first.filename}"', "X-Content-Type-Options": "nosniff"}
+    headers = {"Content-Disposition": _attachment(first.filename), "X-Content-Type-Options": "nosniff"}
+    if first.HasField("loss_count"):
+        headers["Quizwright-Losses"] = str(first.loss_count)
     return StreamingResponse((piece.content async for piece in pieces), headers=headers, media_type=first.media_type)
+
+
+def _attachment(filename: str) -> str:
+    """As in RFC 6266. A teacher's title must end neither the name nor the header, and must not become a path."""
+    name = _UNFIT_FOR_A_NAME.sub("_", filename)
+    plain = _UNFIT_FOR_A_HEADER.sub("_", name)
+    return f'attachment; filename="{plain}"' + ("" if plain == name else f"; filename*=UTF-8''{quote(name)}")
 
 
 async def event_stream(events: AsyncIterator[JobEvent], stopping: asyncio.Event) -> Response:
@@ -74,7 +93,7 @@ def _frame(event: JobEvent) -> bytes:
 
 
 def problem(error: QuizwrightError, status: int | None = None, headers: Mapping[str, str] | None = None) -> Response:
-    status = status or (413 if isinstance(error, TooLarge) else STATUSES[error.code])
+    status = status or _FINER_STATUSES.get(type(error), STATUSES[error.code])
     body = Problem(
         type="about:blank",
         title=HTTPStatus(status).phrase,

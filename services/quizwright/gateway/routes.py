@@ -26,6 +26,15 @@ STUBS: dict[str, Any] = {
 }
 
 
+_HEADERS = {"Idempotency-Key": "request_id", "Last-Event-ID": "after", "If-Match": "etag"}
+
+
+def method_of(service: str, rpc: str) -> MethodDescriptor:
+    name = f"quizwright.v1.{service.title()}Service.{rpc}"
+    method: MethodDescriptor = descriptor_pool.Default().FindMethodByName(name)
+    return method
+
+
 @dataclass(frozen=True)
 class Route:
     """The request's one message field is the body, as JSON, or its one bytes field is, as a file.
@@ -38,13 +47,11 @@ class Route:
     service: str
     rpc: str
     slow: bool = False
-    """It waits for a model or reads a file, so it has no quick deadline, and stops if the client goes away."""
+    """It waits for a model or handles a whole file, so it has no quick deadline, and stops if the client goes away."""
 
     @cached_property
     def method(self) -> MethodDescriptor:
-        name = f"quizwright.v1.{self.service.title()}Service.{self.rpc}"
-        method: MethodDescriptor = descriptor_pool.Default().FindMethodByName(name)
-        return method
+        return method_of(self.service, self.rpc)
 
     @cached_property
     def body(self) -> FieldDescriptor | None:
@@ -69,13 +76,12 @@ class Route:
     @cached_property
     def query_fields(self) -> list[str]:
         names = [] if self.body_is_request else [f.name for f in self.method.input_type.fields if f != self.body]
-        return [name for name in names if name not in self.path_fields and name != "request_id"]
+        return [name for name in names if name not in (*self.path_fields, "request_id", "etag")]
 
     @cached_property
     def headers(self) -> dict[str, str]:
         """By header, the field that it sets."""
-        known = {"Idempotency-Key": "request_id", "Last-Event-ID": "after"}
-        return {header: name for header, name in known.items() if name in self.method.input_type.fields_by_name}
+        return {header: name for header, name in _HEADERS.items() if name in self.method.input_type.fields_by_name}
 
     @cached_property
     def status(self) -> int:
@@ -102,9 +108,12 @@ NEXT_PAIR = Route("GET", "/v1/profiles/{profile_id}/next-pair", "preference", "G
 
 ROUTES = [
     Route("GET", "/v1/tenant", "gateway", "GetTenant"),
+    Route("GET", "/v1/tenant/export", "gateway", "ExportTenant"),
+    Route("DELETE", "/v1/tenant", "gateway", "DeleteTenant", slow=True),
     Route("POST", "/v1/profiles", "preference", "CreateProfile"),
     Route("GET", "/v1/profiles", "preference", "ListProfiles"),
     Route("GET", "/v1/profiles/{id}", "preference", "GetProfile"),
+    Route("DELETE", "/v1/profiles/{id}", "preference", "DeleteProfile", slow=True),
     NEXT_PAIR,
     Route("GET", "/v1/profiles/{profile_id}/pairs", "preference", "ListPairs"),
     Route("GET", "/v1/profiles/{profile_id}/taste", "preference", "GetTaste"),
@@ -116,6 +125,21 @@ ROUTES = [
     Route("GET", "/v1/profiles/{profile_id}/adapter-versions/{number}/download", "training", "DownloadAdapterVersion"),
     *_job_routes("/v1/training-jobs", "training", "TrainingJob"),
     *_job_routes("/v1/question-sets", "bank", "QuestionSet"),
+    Route("GET", "/v1/questions", "bank", "ListQuestions"),
+    Route("GET", "/v1/questions/{id}", "bank", "GetQuestion"),
+    Route("PUT", "/v1/questions/{id}", "bank", "EditQuestion", slow=True),
+    Route("POST", "/v1/questions/{id}/approve", "bank", "ApproveQuestion"),
+    Route("POST", "/v1/questions/{id}/reject", "bank", "RejectQuestion"),
+    Route("POST", "/v1/questions/{id}/regenerate", "bank", "CreateReplacement"),
+    Route("GET", "/v1/questions/{question_id}/revisions", "bank", "ListRevisions"),
+    Route("GET", "/v1/student-questions", "bank", "ListStudentQuestions"),
+    Route("POST", "/v1/profiles/{profile_id}/imports", "bank", "CreateImport", slow=True),
+    Route("GET", "/v1/imports", "bank", "ListImports"),
+    Route("GET", "/v1/imports/{id}", "bank", "GetImport"),
+    Route("POST", "/v1/imports/{import_id}/seed-style", "bank", "SeedStyle"),
+    Route("DELETE", "/v1/imports/{id}", "bank", "DeleteImport", slow=True),
+    Route("GET", "/v1/export", "bank", "ExportQuestions"),
+    Route("GET", "/v1/export/losses", "bank", "GetExportLosses", slow=True),
     Route("POST", "/v1/documents", "bank", "CreateDocument", slow=True),
     Route("GET", "/v1/documents", "bank", "ListDocuments"),
     Route("GET", "/v1/documents/{id}", "bank", "GetDocument"),

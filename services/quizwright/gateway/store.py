@@ -5,8 +5,10 @@ import secrets
 
 import sqlalchemy as sa
 
+from quizwright.errors import InvalidArgument, NotFound
 from quizwright.messages import new_id
 from quizwright.runtime.database import insert_if_absent
+from quizwright.runtime.jobs import store as jobs
 from quizwright.runtime.tables import metadata, owned_by
 from quizwright.v1.gateway_pb2 import Tenant
 
@@ -47,7 +49,17 @@ def tenant_of(connection: sa.Connection, key: str) -> str | None:
 
 
 def get_tenant(connection: sa.Connection, tenant_id: str) -> Tenant:
-    return Tenant(**connection.execute(tenants.select().filter_by(id=tenant_id)).one()._asdict())
+    row = connection.execute(tenants.select().filter_by(id=tenant_id)).first()
+    if row is None:
+        raise NotFound("the tenant has just been deleted")
+    return Tenant(**row._asdict())
+
+
+def delete_tenant(connection: sa.Connection, tenant_id: str, name: str) -> None:
+    if name != get_tenant(connection, tenant_id).name:
+        raise InvalidArgument("name is not that of this key's tenant, so nothing was deleted")
+    jobs.delete(connection, tenant_id=tenant_id)
+    connection.execute(tenants.delete().filter_by(id=tenant_id))
 
 
 def _hash(key: str) -> str:

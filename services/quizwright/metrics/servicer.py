@@ -23,7 +23,14 @@ from quizwright.v1.job_pb2 import Job, JobEvent
 from quizwright.v1.judge_pb2 import Rubric
 from quizwright.v1.judge_pb2_grpc import JudgeServiceStub
 from quizwright.v1.metrics_pb2_grpc import MetricsServiceServicer
-from quizwright.v1.rating_pb2 import DownloadRatingSheetRequest, GetAgreementRequest, Ratings, SetRatingsRequest
+from quizwright.v1.rating_pb2 import (
+    DownloadRatingSheetRequest,
+    GetAgreementRequest,
+    ListRatingsRequest,
+    ListRatingsResponse,
+    Ratings,
+    SetRatingsRequest,
+)
 
 SHEET_COUNT = 200
 
@@ -73,6 +80,10 @@ class MetricsServicer(MetricsServiceServicer):
         given.rater = request.rater.strip()
         await self.jobs.database.write(ratings.set_ratings, tenant(), request.evaluation_id, given)
         return given
+
+    async def ListRatings(self, request: ListRatingsRequest, context: Context) -> ListRatingsResponse:
+        evaluation = await self.jobs.get(request.evaluation_id)
+        return ListRatingsResponse(ratings=await self.jobs.database.read(ratings.all_ratings, evaluation.id))
 
     async def GetAgreement(self, request: GetAgreementRequest, context: Context) -> pb.Agreement:
         items, rubric = await self._to_rate(request.evaluation_id)

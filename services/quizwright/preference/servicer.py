@@ -3,11 +3,13 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
 import sqlalchemy as sa
+from google.protobuf.empty_pb2 import Empty
 
-from quizwright.errors import FailedPrecondition, Unavailable
+from quizwright.errors import Unavailable
 from quizwright.messages import new_id
-from quizwright.preference import diagnostic, exchange, store
+from quizwright.preference import adding, diagnostic, exchange, store
 from quizwright.preference.lessons import lessons
+from quizwright.preference.likeness import choices_like
 from quizwright.preference.taste import OUTCOMES, Belief, believe, in_words
 from quizwright.runtime import files
 from quizwright.runtime.caller import caller, tenant
@@ -41,7 +43,7 @@ class PreferenceServicer(PreferenceServiceServicer):
             if profile.pair_source == pb.Profile.SAMPLED:
                 diagnostic.supply(connection, asker, profile)
 
-        profile_id = await self.database.write(create_once, tenant(), request, profile.id, create)
+        profile_id = await self.database.write(create_once, tenant(), request, profile.id, create, profile.id)
         return await self.database.read(store.get_profile, tenant(), profile_id)
 
     async def GetProfile(self, request: pb.GetProfileRequest, context: Context) -> pb.Profile:
@@ -50,6 +52,10 @@ class PreferenceServicer(PreferenceServiceServicer):
     async def ListProfiles(self, request: pb.ListProfilesRequest, context: Context) -> pb.ListProfilesResponse:
         profiles, token = await self.database.read(store.list_profiles, tenant(), request)
         return pb.ListProfilesResponse(profiles=profiles, next_page_token=token)
+
+    async def DeleteProfile(self, request: pb.DeleteProfileRequest, context: Context) -> Empty:
+        await self.database.write(store.delete_profile, tenant(), request.id)
+        return Empty()
 
     async def GetNextPair(self, request: pb.GetNextPairRequest, context: Context) -> pb.GetNextPairResponse:
         profile = await self.database.read(store.get_profile, tenant(), request.profile_id)
@@ -90,7 +96,19 @@ class PreferenceServicer(PreferenceServiceServicer):
         return pb.ListComparisonsResponse(comparisons=taught, choice_revision=choices.choice_revision)
 
     async def AddChoices(self, request: pb.AddChoicesRequest, context: Context) -> pb.ImportChoicesResponse:
-        return await self.database.write(_add_new, tenant(), request.profile_id, list(request.comparisons))
+        return await self.database.write(adding.add_new, tenant(), request.profile_id, list(request.comparisons))
+
+    async def ReplaceChoices(self, request: pb.ReplaceChoicesRequest, context: Context) -> Empty:
+        await self.database.write(adding.replace, tenant(), request.profile_id, request.source_id, request.pairs)
+        return Empty()
+
+    async def ChooseLike(self, request: pb.ChooseLikeRequest, context: Context) -> pb.Taste:
+        profile = await self.database.read(store.get_profile, tenant(), request.profile_id)
+        if not await self.database.read(store.pairs_from, profile.id, request.source_id):
+            shown = await self.database.read(store.all_pairs, profile.id)
+            pairs = await asyncio.to_thread(choices_like, request.questions, profile, shown)
+            await self.database.write(adding.replace, tenant(), profile.id, request.source_id, pairs)
+        return in_words(await self._belief(profile.id))
 
     async def ExportChoices(self, request: pb.ExportChoicesRequest, context: Context) -> AsyncIterator[FilePiece]:
         choices = await self.database.read(store.list_comparisons, tenant(), request.profile_id)
@@ -101,7 +119,7 @@ class PreferenceServicer(PreferenceServiceServicer):
     async def ImportChoices(self, request: pb.ImportChoicesRequest, context: Context) -> pb.ImportChoicesResponse:
         await self.database.read(store.get_profile, tenant(), request.profile_id)
         given = await asyncio.to_thread(exchange.read, request.content)
-        return await self.database.write(_add_new, tenant(), request.profile_id, given)
+        return await self.database.write(adding.add_new, tenant(), request.profile_id, given)
 
     async def RestoreAdapter(self, request: pb.RestoreAdapterRequest, context: Context) -> pb.Profile:
         return await self.database.write(store.restore, tenant(), request)
@@ -112,17 +130,3 @@ class PreferenceServicer(PreferenceServiceServicer):
     async def _belief(self, profile_id: str, first: int | None = None) -> Belief:
         judged = [pair for pair in await self.database.read(store.all_pairs, profile_id) if pair.verdict in OUTCOMES]
         return await asyncio.to_thread(believe, judged[:first])
-
-
-def _add_new(
-    connection: sa.Connection, tenant_id: str, profile_id: str, given: list[pb.Comparison]
-) -> pb.ImportChoicesResponse:
-    store.lock_profile(connection, profile_id)
-    had = store.list_comparisons(connection, tenant_id, profile_id).comparisons
-    known = set(map(exchange.fingerprint, had))
-    new = {mark: each for each in given if (mark := exchange.fingerprint(each)) not in known}
-    if new and len(had) + len(new) > exchange.MAX_CHOICES:
-        raise FailedPrecondition(f"the profile has {len(had):,} choices, and may have {exchange.MAX_CHOICES:,}")
-    if new:
-        store.add_choices(connection, tenant_id, profile_id, list(new.values()))
-    return pb.ImportChoicesResponse(added_count=len(new), repeated_count=len(given) - len(new))

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from quizwright.errors import NotFound
 from quizwright.messages import new_id
+from quizwright.runtime.jobs import store as jobs
 from quizwright.runtime.paging import PageRequest, page
 from quizwright.runtime.tables import Serialised, metadata, owned_by
 from quizwright.v1.model_pb2 import Adapter
@@ -43,6 +44,8 @@ pairs = sa.Table(
     owned_by("profile"),
     sa.Column("pair", Serialised(Pair), nullable=False),
     sa.Column("verdict", sa.Integer),
+    # What the verdict was inferred from, by which it can be taken back.
+    sa.Column("source_id", sa.Text),
     sa.Index(None, "profile_id", "id"),
 )
 
@@ -67,6 +70,12 @@ def get_profile(connection: sa.Connection, tenant_id: str, profile_id: str) -> P
     if row is None:
         raise NotFound(f"there is no profile with the id {profile_id!r}")
     return _profile(row)
+
+
+def delete_profile(connection: sa.Connection, tenant_id: str, profile_id: str) -> None:
+    get_profile(connection, tenant_id, profile_id)
+    jobs.delete(connection, profile_id=profile_id)
+    connection.execute(profiles.delete().filter_by(id=profile_id))
 
 
 def lock_profile(connection: sa.Connection, profile_id: str) -> None:
@@ -100,13 +109,25 @@ def restore(connection: sa.Connection, tenant_id: str, request: RestoreAdapterRe
     return get_profile(connection, tenant_id, request.profile_id)
 
 
-def add_choices(connection: sa.Connection, tenant_id: str, profile_id: str, comparisons: Sequence[Comparison]) -> None:
-    rows = []
-    for each in comparisons:
-        pair = Pair(id=new_id("pair"), profile_id=profile_id, brief=each.brief, a=each.chosen, b=each.rejected)
-        rows.append({"id": pair.id, "tenant_id": tenant_id, "profile_id": profile_id, "pair": pair, "verdict": Pair.A})
-    connection.execute(pairs.insert(), rows)
-    _revise(connection, profile_id)
+def add_choices(
+    connection: sa.Connection, tenant_id: str, profile_id: str, judged: Sequence[Pair], source_id: str | None = None
+) -> None:
+    for pair in judged:
+        pair.id, pair.profile_id = new_id("pair"), profile_id
+    owners = {"tenant_id": tenant_id, "profile_id": profile_id, "source_id": source_id}
+    if rows := [{"id": pair.id, **owners, "pair": pair, "verdict": pair.verdict} for pair in judged]:
+        connection.execute(pairs.insert(), rows)
+        _revise(connection, profile_id)
+
+
+def pairs_from(connection: sa.Connection, profile_id: str, source_id: str) -> list[Pair]:
+    return list(map(_pair, connection.execute(sa.select(pairs).filter_by(profile_id=profile_id, source_id=source_id))))
+
+
+def delete_pairs(connection: sa.Connection, profile_id: str, pair_ids: Sequence[str]) -> None:
+    if pair_ids:
+        connection.execute(pairs.delete().where(pairs.c.id.in_(pair_ids)))
+        _revise(connection, profile_id)
 
 
 def add_pair(connection: sa.Connection, tenant_id: str, pair: Pair) -> None:

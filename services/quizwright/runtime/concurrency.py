@@ -1,9 +1,10 @@
-"""Running many coroutines, a few at a time."""
+"""Running many coroutines, a few at a time, and work on a thread that must not be left behind."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
-from typing import TypeVar
+from typing import ParamSpec, TypeVar
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 
@@ -18,3 +19,12 @@ async def for_each(items: Iterable[T], work: Callable[[T], Awaitable[object]], *
     async with asyncio.TaskGroup() as tasks:
         for _ in range(at_once):
             tasks.create_task(take_turns())
+
+
+async def to_completion(work: Callable[P, T], *args: P.args, **kw: P.kwargs) -> T:
+    """As `asyncio.to_thread`, but a caller that is cancelled waits, so that it can clear up after the thread."""
+    thread = asyncio.ensure_future(asyncio.to_thread(work, *args, **kw))
+    try:
+        return await asyncio.shield(thread)
+    finally:
+        await asyncio.wait([thread])

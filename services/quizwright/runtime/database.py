@@ -13,7 +13,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
-from quizwright.errors import InvalidArgument, Unavailable
+from quizwright.errors import InvalidArgument, NotFound, Unavailable
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -63,12 +63,20 @@ class Database:
             # SQLite reports a damaged file as the bare DatabaseError.
             if type(error) in (sa.exc.OperationalError, sa.exc.DatabaseError) or error.connection_invalidated:
                 raise Unavailable("the database is unavailable", retry_after=1) from error.orig
+            if _lost_its_owner(error.orig):
+                raise NotFound("what this belongs to has just been deleted") from error.orig
             raise
 
 
 def insert_if_absent(connection: sa.Connection, table: sa.Table, **values: Any) -> None:
     insert = sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
     connection.execute(insert.values(**values).on_conflict_do_nothing())
+
+
+def _lost_its_owner(error: BaseException | None) -> bool:
+    """A foreign key was violated, as SQLite and psycopg each put it."""
+    codes = getattr(error, "sqlite_errorname", None), getattr(error, "sqlstate", None)
+    return "SQLITE_CONSTRAINT_FOREIGNKEY" in codes or "23503" in codes
 
 
 def _connect(url: str) -> sa.Engine:

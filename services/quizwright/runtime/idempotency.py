@@ -17,6 +17,8 @@ requests = sa.Table(
     sa.Column("key", sa.Text, primary_key=True),
     sa.Column("fingerprint", sa.Text, nullable=False),
     sa.Column("resource_id", sa.Text, nullable=False),
+    owned_by("profile", nullable=True),
+    sa.Index(None, "profile_id"),
 )
 
 
@@ -29,11 +31,17 @@ def recall(connection: sa.Connection, tenant_id: str, request: Any) -> str | Non
 
 
 def create_once(
-    connection: sa.Connection, tenant_id: str, request: Any, new_id: str, create: Callable[[sa.Connection], None]
+    connection: sa.Connection,
+    tenant_id: str,
+    request: Any,
+    new_id: str,
+    create: Callable[[sa.Connection], None],
+    profile_id: str,
 ) -> str:
     """Runs `create` and returns `new_id`, unless the request repeats an earlier one: then returns that one's id.
 
-    The key and the resource are written in one transaction, so neither exists without the other.
+    The key and the resource are written in one transaction, so neither exists without the other. The key is deleted
+    with the resource's profile, if it has one.
     """
     if request.request_id:
         row = {"tenant_id": tenant_id, "key": request.request_id, "fingerprint": _fingerprint(request)}
@@ -41,6 +49,10 @@ def create_once(
         if (first_id := recall(connection, tenant_id, request)) and first_id != new_id:
             return first_id
     create(connection)
+    if request.request_id and profile_id:
+        # Only now, since what was created may be the profile itself.
+        key = requests.update().filter_by(tenant_id=tenant_id, key=request.request_id)
+        connection.execute(key.values(profile_id=profile_id))
     return new_id
 
 

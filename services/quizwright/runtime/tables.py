@@ -31,6 +31,6 @@ class Serialised(sa.TypeDecorator[Message]):
 
 
 def owned_by(owner: str, *, nullable: bool = False, primary_key: bool = False) -> sa.Column[Any]:
-    """A reference to a tenant, a profile, a job or a document, whose deletion takes the row with it."""
+    """A reference to an owner, such as a tenant, a profile or a job, whose deletion takes the row with it."""
     key = sa.ForeignKey(f"{owner}s.id", ondelete="CASCADE")
     return sa.Column(f"{owner}_id", sa.Text, key, nullable=nullable, primary_key=primary_key)

@@ -5,21 +5,22 @@ from dataclasses import dataclass
 from functools import partial
 
 from quizwright.engines.adapters import AdapterFolder
-from quizwright.errors import FailedPrecondition, InvalidArgument
+from quizwright.errors import FailedPrecondition, InvalidArgument, NotFound
 from quizwright.messages import to_dict
 from quizwright.questions import reasoning
 from quizwright.runtime import files
+from quizwright.runtime.archive import zipped
 from quizwright.runtime.caller import tenant
 from quizwright.runtime.corpora import Corpora
 from quizwright.runtime.jobs.api import JobApi
 from quizwright.runtime.server import Context
 from quizwright.training import store
-from quizwright.training.archive import zipped
 from quizwright.training.promotion import is_refused
 from quizwright.training.recipe import DEFAULT_RECIPE, PAPER_RECIPE, require_choices, with_defaults
 from quizwright.v1 import training_pb2 as pb
 from quizwright.v1.file_pb2 import FilePiece
 from quizwright.v1.job_pb2 import JobEvent
+from quizwright.v1.model_pb2 import Adapter
 from quizwright.v1.preference_pb2 import GetProfileRequest, Profile, RestoreAdapterRequest
 from quizwright.v1.preference_pb2_grpc import PreferenceServiceStub
 from quizwright.v1.training_pb2_grpc import TrainingServiceServicer
@@ -88,10 +89,23 @@ class TrainingServicer(TrainingServiceServicer):
         self, request: pb.DownloadAdapterVersionRequest, context: Context
     ) -> AsyncIterator[FilePiece]:
         version = await self._version(request.profile_id, request.number)
-        folder = await asyncio.to_thread(self.adapters.find, (version.sft if request.sft else version.dpo).id)
         filename = f"{version.profile_id}-v{version.number}{'-sft' if request.sft else ''}.zip"
-        async for piece in files.pieces(filename, "application/zip", zipped(folder)):
+        async for piece in await self._download(version.sft if request.sft else version.dpo, filename):
             yield piece
+
+    async def DownloadTunedRound(
+        self, request: pb.DownloadTunedRoundRequest, context: Context
+    ) -> AsyncIterator[FilePiece]:
+        job = await self.jobs.get(request.training_job_id)
+        if not 1 <= request.number <= len(job.tuned_rounds):
+            raise NotFound(f"there is no round {request.number} in the training job {job.id}")
+        adapter = job.tuned_rounds[request.number - 1].adapter
+        async for piece in await self._download(adapter, f"{job.id}-round-{request.number}.zip"):
+            yield piece
+
+    async def _download(self, adapter: Adapter, filename: str) -> AsyncIterator[FilePiece]:
+        folder = await asyncio.to_thread(self.adapters.find, adapter.id)
+        return files.pieces(filename, "application/zip", zipped(folder))
 
     async def _version(self, profile_id: str, number: int) -> pb.AdapterVersion:
         return await self.jobs.database.read(store.get_version, tenant(), profile_id, number)

@@ -1,4 +1,6 @@
-"""Each profile's adapter versions, and the lessons of tunings."""
+"""Each profile's adapter versions, the lessons of tunings, and which jobs have files."""
+
+from collections.abc import Sequence
 
 import sqlalchemy as sa
 
@@ -31,6 +33,18 @@ lessons = sa.Table(
     sa.Column("digest", sa.Text, nullable=False, index=True),
     sa.Column("lessons", Serialised(Lessons), nullable=False),
 )
+
+# A row outlives its job, as the reminder to remove the files. It holds nothing of the tenant's but that job's id.
+job_files = sa.Table(
+    "job_files",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("job_id", sa.Text, sa.ForeignKey("jobs.id", ondelete="SET NULL"), index=True),
+    # When to look for the second and last time.
+    sa.Column("sweep_time", sa.Double),
+)
+
+SWEPT_AT_ONCE = 1000
 
 
 def add_version(connection: sa.Connection, tenant_id: str, version: AdapterVersion) -> AdapterVersion:
@@ -85,3 +99,22 @@ def find_tuning(connection: sa.Connection, tenant_id: str, digest: str) -> str |
 
 def is_unfinished(connection: sa.Connection, job_id: str) -> bool:
     return connection.scalar(sa.select(jobs.c.id).filter_by(id=job_id, end_time=None)) is not None
+
+
+def is_deleted(connection: sa.Connection, job_id: str) -> bool:
+    return connection.scalar(sa.select(jobs.c.id).filter_by(id=job_id)) is None
+
+
+def register_files(connection: sa.Connection, job_id: str) -> None:
+    insert_if_absent(connection, job_files, name=job_id, job_id=job_id)
+
+
+def due_for_sweeping(connection: sa.Connection, now: float) -> Sequence[str]:
+    due = sa.select(job_files.c.name).filter_by(job_id=None).where(sa.func.coalesce(job_files.c.sweep_time, 0) <= now)
+    return connection.scalars(due.limit(SWEPT_AT_ONCE)).all()
+
+
+def mark_swept(connection: sa.Connection, job_ids: Sequence[str], now: float, again: float) -> None:
+    swept = job_files.c.name.in_(job_ids)
+    connection.execute(job_files.delete().where(swept, job_files.c.sweep_time <= now))
+    connection.execute(job_files.update().where(swept).filter_by(sweep_time=None).values(sweep_time=again))

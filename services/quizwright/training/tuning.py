@@ -7,6 +7,7 @@ from pathlib import Path
 
 from quizwright.engines.adapters import AdapterFolder
 from quizwright.errors import Refusal
+from quizwright.runtime.concurrency import to_completion
 from quizwright.runtime.corpora import Corpora
 from quizwright.runtime.database import Database
 from quizwright.runtime.jobs.lease import Lease
@@ -61,8 +62,8 @@ class BaseTuner:
         with self.adapters.workspace(job.id, lease.fence) as copies:
             for each in result.rounds:
                 stage = stage_of(each.round)
-                copy = await asyncio.to_thread(shutil.copytree, Path(task.folder, stage), copies / stage)
-                adapter_id = await asyncio.to_thread(self.adapters.install, copy)
+                copy = await to_completion(shutil.copytree, Path(task.folder, stage), copies / stage)
+                adapter_id = await to_completion(self.adapters.install, copy)
                 each.adapter.CopyFrom(Adapter(id=adapter_id, base_model=self.model))
         brief, question = probe()
         asked = MeasureLikelihoodRequest(brief=brief, question=question, adapter=result.rounds[-1].adapter)

@@ -1,6 +1,5 @@
 """A training job: tune, see that the serving model applies the result, put it to the gate, and publish it once."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -8,6 +7,7 @@ from pathlib import Path
 
 from quizwright.engines.adapters import AdapterFolder
 from quizwright.runtime.caller import tenant
+from quizwright.runtime.concurrency import to_completion
 from quizwright.runtime.database import Database
 from quizwright.runtime.jobs.lease import Lease
 from quizwright.training import store, telemetry
@@ -103,4 +103,4 @@ class Tuner:
         return await self.audition(profile, taste, taught, adapter, lease.report)
 
     async def _install(self, written: Path) -> Adapter:
-        return Adapter(id=await asyncio.to_thread(self.adapters.install, written), base_model=self.model)
+        return Adapter(id=await to_completion(self.adapters.install, written), base_model=self.model)

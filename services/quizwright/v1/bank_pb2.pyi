@@ -78,6 +78,7 @@ class QuestionSet(_message.Message):
     QUESTIONS_FIELD_NUMBER: _builtins.int
     SHORTFALL_FIELD_NUMBER: _builtins.int
     REJECTIONS_FIELD_NUMBER: _builtins.int
+    REPLACED_QUESTION_ID_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     state: _job_pb2.Job.State.ValueType
     error: _builtins.str
@@ -113,6 +114,8 @@ class QuestionSet(_message.Message):
     """Ask for word problems whose key is a number, whatever the subject."""
     shortfall: _builtins.str
     """For a set with fewer questions than were asked for: how many were requested and delivered, and why."""
+    replaced_question_id: _builtins.str
+    """The question that this set regenerates, if it does."""
     @_builtins.property
     def progress(self) -> _job_pb2.Progress: ...
     @_builtins.property
@@ -170,10 +173,11 @@ class QuestionSet(_message.Message):
         questions: _abc.Iterable[_question_pb2.Question] | None = ...,
         shortfall: _builtins.str = ...,
         rejections: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+        replaced_question_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_count", b"_count", "_option_count", b"_option_count", "_seed", b"_seed", "adapter", b"adapter", "count", b"count", "create_time", b"create_time", "end_time", b"end_time", "option_count", b"option_count", "progress", b"progress", "scoring", b"scoring", "seed", b"seed", "style", b"style"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_count", b"_count", "_option_count", b"_option_count", "_seed", b"_seed", "adapter", b"adapter", "bloom_level", b"bloom_level", "calculation", b"calculation", "count", b"count", "create_time", b"create_time", "difficulty", b"difficulty", "document_id", b"document_id", "end_time", b"end_time", "error", b"error", "grade", b"grade", "id", b"id", "instructions", b"instructions", "language", b"language", "objective", b"objective", "option_count", b"option_count", "passage", b"passage", "profile_id", b"profile_id", "progress", b"progress", "questions", b"questions", "rejections", b"rejections", "scoring", b"scoring", "seed", b"seed", "shortfall", b"shortfall", "state", b"state", "style", b"style", "subject", b"subject", "topic", b"topic", "type", b"type"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_count", b"_count", "_option_count", b"_option_count", "_seed", b"_seed", "adapter", b"adapter", "bloom_level", b"bloom_level", "calculation", b"calculation", "count", b"count", "create_time", b"create_time", "difficulty", b"difficulty", "document_id", b"document_id", "end_time", b"end_time", "error", b"error", "grade", b"grade", "id", b"id", "instructions", b"instructions", "language", b"language", "objective", b"objective", "option_count", b"option_count", "passage", b"passage", "profile_id", b"profile_id", "progress", b"progress", "questions", b"questions", "rejections", b"rejections", "replaced_question_id", b"replaced_question_id", "scoring", b"scoring", "seed", b"seed", "shortfall", b"shortfall", "state", b"state", "style", b"style", "subject", b"subject", "topic", b"topic", "type", b"type"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__count: _TypeAlias = _typing.Literal["count"]  # noqa: Y015
     _WhichOneofArgType__count: _TypeAlias = _typing.Literal["_count", b"_count"]  # noqa: Y015

@@ -7,7 +7,11 @@ from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
 from quizwright.v1 import bank_pb2 as quizwright_dot_v1_dot_bank__pb2
 from quizwright.v1 import check_pb2 as quizwright_dot_v1_dot_check__pb2
 from quizwright.v1 import document_pb2 as quizwright_dot_v1_dot_document__pb2
+from quizwright.v1 import exchange_pb2 as quizwright_dot_v1_dot_exchange__pb2
+from quizwright.v1 import file_pb2 as quizwright_dot_v1_dot_file__pb2
 from quizwright.v1 import job_pb2 as quizwright_dot_v1_dot_job__pb2
+from quizwright.v1 import preference_pb2 as quizwright_dot_v1_dot_preference__pb2
+from quizwright.v1 import review_pb2 as quizwright_dot_v1_dot_review__pb2
 
 GRPC_GENERATED_VERSION = '1.86.1'
 GRPC_VERSION = grpc.__version__
@@ -30,7 +34,7 @@ if _version_not_supported:
 
 
 class BankServiceStub:
-    """Asks for questions and keeps them, keeps the documents that they are written from, and checks teachers' banks.
+    """Asks for questions, and keeps them and their documents for teachers to review, check, import and export.
     """
 
     def __init__(self, channel):
@@ -63,6 +67,81 @@ class BankServiceStub:
                 '/quizwright.v1.BankService/WatchQuestionSet',
                 request_serializer=quizwright_dot_v1_dot_bank__pb2.WatchQuestionSetRequest.SerializeToString,
                 response_deserializer=quizwright_dot_v1_dot_job__pb2.JobEvent.FromString,
+                _registered_method=True)
+        self.GetQuestion = channel.unary_unary(
+                '/quizwright.v1.BankService/GetQuestion',
+                request_serializer=quizwright_dot_v1_dot_review__pb2.GetQuestionRequest.SerializeToString,
+                response_deserializer=quizwright_dot_v1_dot_review__pb2.BankQuestion.FromString,
+                _registered_method=True)
+        self.ListQuestions = channel.unary_unary(
+                '/quizwright.v1.BankService/ListQuestions',
+                request_serializer=quizwright_dot_v1_dot_review__pb2.ListQuestionsRequest.SerializeToString,
+                response_deserializer=quizwright_dot_v1_dot_review__pb2.ListQuestionsResponse.FromString,
+                _registered_method=True)
+        self.EditQuestion = channel.unary_unary(
+                '/quizwright.v1.BankService/EditQuestion',
+                request_serializer=quizwright_dot_v1_dot_review__pb2.EditQuestionRequest.SerializeToString,
+                response_deserializer=quizwright_dot_v1_dot_review__pb2.BankQuestion.FromString,
+                _registered_method=True)
+        self.ApproveQuestion = channel.unary_unary(
+                '/quizwright.v1.BankService/ApproveQuestion',
+                request_serializer=quizwright_dot_v1_dot_review__pb2.ReviewQuestionRequest.SerializeToString,
+                response_deserializer=quizwright_dot_v1_dot_review__pb2.BankQuestion.FromString,
+                _registered_method=True)
+        self.RejectQuestion = channel.unary_unary(
+                '/quizwright.v1.BankService/RejectQuestion',
+                request_serializer=quizwright_dot_v1_dot_review__pb2.ReviewQuestionRequest.SerializeToString,
+                response_deserializer=quizwright_dot_v1_dot_review__pb2.BankQuestion.FromString,
+                _registered_method=True)
+        self.CreateReplacement = channel.unary_unary(
+                '/quizwright.v1.BankService/CreateReplacement',
+                request_serializer=quizwright_dot_v1_dot_review__pb2.CreateReplacementRequest.SerializeToString,
+                response_deserializer=quizwright_dot_v1_dot_bank__pb2.QuestionSet.FromString,
+                _registered_method=True)
+        self.ListRevisions = channel.unary_unary(
+                '/quizwright.v1.BankService/ListRevisions',
+                request_serializer=quizwright_dot_v1_dot_review__pb2.ListRevisionsRequest.SerializeToString,
+                response_deserializer=quizwright_dot_v1_dot_review__pb2.ListRevisionsResponse.FromString,
+                _registered_method=True)
+        self.ListStudentQuestions = channel.unary_unary(
+                '/quizwright.v1.BankService/ListStudentQuestions',
+                request_serializer=quizwright_dot_v1_dot_review__pb2.ListStudentQuestionsRequest.SerializeToString,
+                response_deserializer=quizwright_dot_v1_dot_review__pb2.ListStudentQuestionsResponse.FromString,
+                _registered_method=True)
+        self.CreateImport = channel.unary_unary(
+                '/quizwright.v1.BankService/CreateImport',
+                request_serializer=quizwright_dot_v1_dot_exchange__pb2.CreateImportRequest.SerializeToString,
+                response_deserializer=quizwright_dot_v1_dot_exchange__pb2.BankImport.FromString,
+                _registered_method=True)
+        self.GetImport = channel.unary_unary(
+                '/quizwright.v1.BankService/GetImport',
+                request_serializer=quizwright_dot_v1_dot_exchange__pb2.GetImportRequest.SerializeToString,
+                response_deserializer=quizwright_dot_v1_dot_exchange__pb2.BankImport.FromString,
+                _registered_method=True)
+        self.ListImports = channel.unary_unary(
+                '/quizwright.v1.BankService/ListImports',
+                request_serializer=quizwright_dot_v1_dot_exchange__pb2.ListImportsRequest.SerializeToString,
+                response_deserializer=quizwright_dot_v1_dot_exchange__pb2.ListImportsResponse.FromString,
+                _registered_method=True)
+        self.DeleteImport = channel.unary_unary(
+                '/quizwright.v1.BankService/DeleteImport',
+                request_serializer=quizwright_dot_v1_dot_exchange__pb2.DeleteImportRequest.SerializeToString,
+                response_deserializer=google_dot_protobuf_dot_empty__pb2.Empty.FromString,
+                _registered_method=True)
+        self.SeedStyle = channel.unary_unary(
+                '/quizwright.v1.BankService/SeedStyle',
+                request_serializer=quizwright_dot_v1_dot_exchange__pb2.SeedStyleRequest.SerializeToString,
+                response_deserializer=quizwright_dot_v1_dot_preference__pb2.Taste.FromString,
+                _registered_method=True)
+        self.ExportQuestions = channel.unary_stream(
+                '/quizwright.v1.BankService/ExportQuestions',
+                request_serializer=quizwright_dot_v1_dot_exchange__pb2.ExportQuestionsRequest.SerializeToString,
+                response_deserializer=quizwright_dot_v1_dot_file__pb2.FilePiece.FromString,
+                _registered_method=True)
+        self.GetExportLosses = channel.unary_unary(
+                '/quizwright.v1.BankService/GetExportLosses',
+                request_serializer=quizwright_dot_v1_dot_exchange__pb2.ExportQuestionsRequest.SerializeToString,
+                response_deserializer=quizwright_dot_v1_dot_exchange__pb2.ExportLosses.FromString,
                 _registered_method=True)
         self.CreateDocument = channel.unary_unary(
                 '/quizwright.v1.BankService/CreateDocument',
@@ -122,7 +201,7 @@ class BankServiceStub:
 
 
 class BankServiceServicer:
-    """Asks for questions and keeps them, keeps the documents that they are written from, and checks teachers' banks.
+    """Asks for questions, and keeps them and their documents for teachers to review, check, import and export.
     """
 
     def CreateQuestionSet(self, request, context):
@@ -155,6 +234,111 @@ class BankServiceServicer:
 
     def WatchQuestionSet(self, request, context):
         """Streams the events of a question set until it ends.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetQuestion(self, request, context):
+        """Gets a question, with its review.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListQuestions(self, request, context):
+        """Searches and filters questions, newest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def EditQuestion(self, request, context):
+        """Replaces a question's wording, and checks it again. It loses its scores and its approval.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ApproveQuestion(self, request, context):
+        """Marks a question as fit for a class.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RejectQuestion(self, request, context):
+        """Keeps a question from students and exports.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CreateReplacement(self, request, context):
+        """Rejects a question, and starts a set that writes one other for its brief.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListRevisions(self, request, context):
+        """Lists a question's earlier revisions, newest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListStudentQuestions(self, request, context):
+        """Lists questions without anything that tells their keys, oldest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CreateImport(self, request, context):
+        """Adds a file's questions to a profile's bank, and starts checking them.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetImport(self, request, context):
+        """Gets an import.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListImports(self, request, context):
+        """Lists imports, newest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeleteImport(self, request, context):
+        """Deletes an import with its questions, its check and the choices that came of it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SeedStyle(self, request, context):
+        """Takes an import for a past exam, whose style its profile is to have.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ExportQuestions(self, request, context):
+        """Downloads questions in a format, oldest first. The header Quizwright-Losses counts what it goes without.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetExportLosses(self, request, context):
+        """Says what the same export goes without, question by question.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -265,6 +449,81 @@ def add_BankServiceServicer_to_server(servicer, server):
                     request_deserializer=quizwright_dot_v1_dot_bank__pb2.WatchQuestionSetRequest.FromString,
                     response_serializer=quizwright_dot_v1_dot_job__pb2.JobEvent.SerializeToString,
             ),
+            'GetQuestion': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetQuestion,
+                    request_deserializer=quizwright_dot_v1_dot_review__pb2.GetQuestionRequest.FromString,
+                    response_serializer=quizwright_dot_v1_dot_review__pb2.BankQuestion.SerializeToString,
+            ),
+            'ListQuestions': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListQuestions,
+                    request_deserializer=quizwright_dot_v1_dot_review__pb2.ListQuestionsRequest.FromString,
+                    response_serializer=quizwright_dot_v1_dot_review__pb2.ListQuestionsResponse.SerializeToString,
+            ),
+            'EditQuestion': grpc.unary_unary_rpc_method_handler(
+                    servicer.EditQuestion,
+                    request_deserializer=quizwright_dot_v1_dot_review__pb2.EditQuestionRequest.FromString,
+                    response_serializer=quizwright_dot_v1_dot_review__pb2.BankQuestion.SerializeToString,
+            ),
+            'ApproveQuestion': grpc.unary_unary_rpc_method_handler(
+                    servicer.ApproveQuestion,
+                    request_deserializer=quizwright_dot_v1_dot_review__pb2.ReviewQuestionRequest.FromString,
+                    response_serializer=quizwright_dot_v1_dot_review__pb2.BankQuestion.SerializeToString,
+            ),
+            'RejectQuestion': grpc.unary_unary_rpc_method_handler(
+                    servicer.RejectQuestion,
+                    request_deserializer=quizwright_dot_v1_dot_review__pb2.ReviewQuestionRequest.FromString,
+                    response_serializer=quizwright_dot_v1_dot_review__pb2.BankQuestion.SerializeToString,
+            ),
+            'CreateReplacement': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreateReplacement,
+                    request_deserializer=quizwright_dot_v1_dot_review__pb2.CreateReplacementRequest.FromString,
+                    response_serializer=quizwright_dot_v1_dot_bank__pb2.QuestionSet.SerializeToString,
+            ),
+            'ListRevisions': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListRevisions,
+                    request_deserializer=quizwright_dot_v1_dot_review__pb2.ListRevisionsRequest.FromString,
+                    response_serializer=quizwright_dot_v1_dot_review__pb2.ListRevisionsResponse.SerializeToString,
+            ),
+            'ListStudentQuestions': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListStudentQuestions,
+                    request_deserializer=quizwright_dot_v1_dot_review__pb2.ListStudentQuestionsRequest.FromString,
+                    response_serializer=quizwright_dot_v1_dot_review__pb2.ListStudentQuestionsResponse.SerializeToString,
+            ),
+            'CreateImport': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreateImport,
+                    request_deserializer=quizwright_dot_v1_dot_exchange__pb2.CreateImportRequest.FromString,
+                    response_serializer=quizwright_dot_v1_dot_exchange__pb2.BankImport.SerializeToString,
+            ),
+            'GetImport': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetImport,
+                    request_deserializer=quizwright_dot_v1_dot_exchange__pb2.GetImportRequest.FromString,
+                    response_serializer=quizwright_dot_v1_dot_exchange__pb2.BankImport.SerializeToString,
+            ),
+            'ListImports': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListImports,
+                    request_deserializer=quizwright_dot_v1_dot_exchange__pb2.ListImportsRequest.FromString,
+                    response_serializer=quizwright_dot_v1_dot_exchange__pb2.ListImportsResponse.SerializeToString,
+            ),
+            'DeleteImport': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteImport,
+                    request_deserializer=quizwright_dot_v1_dot_exchange__pb2.DeleteImportRequest.FromString,
+                    response_serializer=google_dot_protobuf_dot_empty__pb2.Empty.SerializeToString,
+            ),
+            'SeedStyle': grpc.unary_unary_rpc_method_handler(
+                    servicer.SeedStyle,
+                    request_deserializer=quizwright_dot_v1_dot_exchange__pb2.SeedStyleRequest.FromString,
+                    response_serializer=quizwright_dot_v1_dot_preference__pb2.Taste.SerializeToString,
+            ),
+            'ExportQuestions': grpc.unary_stream_rpc_method_handler(
+                    servicer.ExportQuestions,
+                    request_deserializer=quizwright_dot_v1_dot_exchange__pb2.ExportQuestionsRequest.FromString,
+                    response_serializer=quizwright_dot_v1_dot_file__pb2.FilePiece.SerializeToString,
+            ),
+            'GetExportLosses': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetExportLosses,
+                    request_deserializer=quizwright_dot_v1_dot_exchange__pb2.ExportQuestionsRequest.FromString,
+                    response_serializer=quizwright_dot_v1_dot_exchange__pb2.ExportLosses.SerializeToString,
+            ),
             'CreateDocument': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateDocument,
                     request_deserializer=quizwright_dot_v1_dot_document__pb2.CreateDocumentRequest.FromString,
@@ -329,7 +588,7 @@ def add_BankServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class BankService:
-    """Asks for questions and keeps them, keeps the documents that they are written from, and checks teachers' banks.
+    """Asks for questions, and keeps them and their documents for teachers to review, check, import and export.
     """
 
     @staticmethod
@@ -457,6 +716,411 @@ class BankService:
             '/quizwright.v1.BankService/WatchQuestionSet',
             quizwright_dot_v1_dot_bank__pb2.WatchQuestionSetRequest.SerializeToString,
             quizwright_dot_v1_dot_job__pb2.JobEvent.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetQuestion(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quizwright.v1.BankService/GetQuestion',
+            quizwright_dot_v1_dot_review__pb2.GetQuestionRequest.SerializeToString,
+            quizwright_dot_v1_dot_review__pb2.BankQuestion.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListQuestions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quizwright.v1.BankService/ListQuestions',
+            quizwright_dot_v1_dot_review__pb2.ListQuestionsRequest.SerializeToString,
+            quizwright_dot_v1_dot_review__pb2.ListQuestionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EditQuestion(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quizwright.v1.BankService/EditQuestion',
+            quizwright_dot_v1_dot_review__pb2.EditQuestionRequest.SerializeToString,
+            quizwright_dot_v1_dot_review__pb2.BankQuestion.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ApproveQuestion(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quizwright.v1.BankService/ApproveQuestion',
+            quizwright_dot_v1_dot_review__pb2.ReviewQuestionRequest.SerializeToString,
+            quizwright_dot_v1_dot_review__pb2.BankQuestion.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RejectQuestion(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quizwright.v1.BankService/RejectQuestion',
+            quizwright_dot_v1_dot_review__pb2.ReviewQuestionRequest.SerializeToString,
+            quizwright_dot_v1_dot_review__pb2.BankQuestion.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CreateReplacement(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quizwright.v1.BankService/CreateReplacement',
+            quizwright_dot_v1_dot_review__pb2.CreateReplacementRequest.SerializeToString,
+            quizwright_dot_v1_dot_bank__pb2.QuestionSet.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListRevisions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quizwright.v1.BankService/ListRevisions',
+            quizwright_dot_v1_dot_review__pb2.ListRevisionsRequest.SerializeToString,
+            quizwright_dot_v1_dot_review__pb2.ListRevisionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListStudentQuestions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quizwright.v1.BankService/ListStudentQuestions',
+            quizwright_dot_v1_dot_review__pb2.ListStudentQuestionsRequest.SerializeToString,
+            quizwright_dot_v1_dot_review__pb2.ListStudentQuestionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CreateImport(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quizwright.v1.BankService/CreateImport',
+            quizwright_dot_v1_dot_exchange__pb2.CreateImportRequest.SerializeToString,
+            quizwright_dot_v1_dot_exchange__pb2.BankImport.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetImport(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quizwright.v1.BankService/GetImport',
+            quizwright_dot_v1_dot_exchange__pb2.GetImportRequest.SerializeToString,
+            quizwright_dot_v1_dot_exchange__pb2.BankImport.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListImports(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quizwright.v1.BankService/ListImports',
+            quizwright_dot_v1_dot_exchange__pb2.ListImportsRequest.SerializeToString,
+            quizwright_dot_v1_dot_exchange__pb2.ListImportsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeleteImport(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quizwright.v1.BankService/DeleteImport',
+            quizwright_dot_v1_dot_exchange__pb2.DeleteImportRequest.SerializeToString,
+            google_dot_protobuf_dot_empty__pb2.Empty.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SeedStyle(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quizwright.v1.BankService/SeedStyle',
+            quizwright_dot_v1_dot_exchange__pb2.SeedStyleRequest.SerializeToString,
+            quizwright_dot_v1_dot_preference__pb2.Taste.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExportQuestions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/quizwright.v1.BankService/ExportQuestions',
+            quizwright_dot_v1_dot_exchange__pb2.ExportQuestionsRequest.SerializeToString,
+            quizwright_dot_v1_dot_file__pb2.FilePiece.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetExportLosses(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quizwright.v1.BankService/GetExportLosses',
+            quizwright_dot_v1_dot_exchange__pb2.ExportQuestionsRequest.SerializeToString,
+            quizwright_dot_v1_dot_exchange__pb2.ExportLosses.FromString,
             options,
             channel_credentials,
             insecure,

@@ -9,7 +9,11 @@ from grpc import aio as _aio
 from quizwright.v1 import bank_pb2 as _bank_pb2
 from quizwright.v1 import check_pb2 as _check_pb2
 from quizwright.v1 import document_pb2 as _document_pb2
+from quizwright.v1 import exchange_pb2 as _exchange_pb2
+from quizwright.v1 import file_pb2 as _file_pb2
 from quizwright.v1 import job_pb2 as _job_pb2
+from quizwright.v1 import preference_pb2 as _preference_pb2
+from quizwright.v1 import review_pb2 as _review_pb2
 import abc as _abc_1
 
 
@@ -17,7 +21,7 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class BankServiceStub:
-    """Asks for questions and keeps them, keeps the documents that they are written from, and checks teachers' banks."""
+    """Asks for questions, and keeps them and their documents for teachers to review, check, import and export."""
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     CreateQuestionSet: _aio.UnaryUnaryMultiCallable[_bank_pb2.CreateQuestionSetRequest, _bank_pb2.QuestionSet]
@@ -30,6 +34,36 @@ class BankServiceStub:
     """Stops a question set that has not ended."""
     WatchQuestionSet: _aio.UnaryStreamMultiCallable[_bank_pb2.WatchQuestionSetRequest, _job_pb2.JobEvent]
     """Streams the events of a question set until it ends."""
+    GetQuestion: _aio.UnaryUnaryMultiCallable[_review_pb2.GetQuestionRequest, _review_pb2.BankQuestion]
+    """Gets a question, with its review."""
+    ListQuestions: _aio.UnaryUnaryMultiCallable[_review_pb2.ListQuestionsRequest, _review_pb2.ListQuestionsResponse]
+    """Searches and filters questions, newest first."""
+    EditQuestion: _aio.UnaryUnaryMultiCallable[_review_pb2.EditQuestionRequest, _review_pb2.BankQuestion]
+    """Replaces a question's wording, and checks it again. It loses its scores and its approval."""
+    ApproveQuestion: _aio.UnaryUnaryMultiCallable[_review_pb2.ReviewQuestionRequest, _review_pb2.BankQuestion]
+    """Marks a question as fit for a class."""
+    RejectQuestion: _aio.UnaryUnaryMultiCallable[_review_pb2.ReviewQuestionRequest, _review_pb2.BankQuestion]
+    """Keeps a question from students and exports."""
+    CreateReplacement: _aio.UnaryUnaryMultiCallable[_review_pb2.CreateReplacementRequest, _bank_pb2.QuestionSet]
+    """Rejects a question, and starts a set that writes one other for its brief."""
+    ListRevisions: _aio.UnaryUnaryMultiCallable[_review_pb2.ListRevisionsRequest, _review_pb2.ListRevisionsResponse]
+    """Lists a question's earlier revisions, newest first."""
+    ListStudentQuestions: _aio.UnaryUnaryMultiCallable[_review_pb2.ListStudentQuestionsRequest, _review_pb2.ListStudentQuestionsResponse]
+    """Lists questions without anything that tells their keys, oldest first."""
+    CreateImport: _aio.UnaryUnaryMultiCallable[_exchange_pb2.CreateImportRequest, _exchange_pb2.BankImport]
+    """Adds a file's questions to a profile's bank, and starts checking them."""
+    GetImport: _aio.UnaryUnaryMultiCallable[_exchange_pb2.GetImportRequest, _exchange_pb2.BankImport]
+    """Gets an import."""
+    ListImports: _aio.UnaryUnaryMultiCallable[_exchange_pb2.ListImportsRequest, _exchange_pb2.ListImportsResponse]
+    """Lists imports, newest first."""
+    DeleteImport: _aio.UnaryUnaryMultiCallable[_exchange_pb2.DeleteImportRequest, _empty_pb2.Empty]
+    """Deletes an import with its questions, its check and the choices that came of it."""
+    SeedStyle: _aio.UnaryUnaryMultiCallable[_exchange_pb2.SeedStyleRequest, _preference_pb2.Taste]
+    """Takes an import for a past exam, whose style its profile is to have."""
+    ExportQuestions: _aio.UnaryStreamMultiCallable[_exchange_pb2.ExportQuestionsRequest, _file_pb2.FilePiece]
+    """Downloads questions in a format, oldest first. The header Quizwright-Losses counts what it goes without."""
+    GetExportLosses: _aio.UnaryUnaryMultiCallable[_exchange_pb2.ExportQuestionsRequest, _exchange_pb2.ExportLosses]
+    """Says what the same export goes without, question by question."""
     CreateDocument: _aio.UnaryUnaryMultiCallable[_document_pb2.CreateDocumentRequest, _document_pb2.Document]
     """Reads a text, Markdown, PDF or DOCX file, and keeps its passages."""
     GetDocument: _aio.UnaryUnaryMultiCallable[_document_pb2.GetDocumentRequest, _document_pb2.Document]
@@ -54,7 +88,7 @@ class BankServiceStub:
     """Lists a check's verdicts so far, in the file's order."""
 
 class BankServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Asks for questions and keeps them, keeps the documents that they are written from, and checks teachers' banks."""
+    """Asks for questions, and keeps them and their documents for teachers to review, check, import and export."""
 
     @_abc_1.abstractmethod
     def CreateQuestionSet(
@@ -95,6 +129,126 @@ class BankServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _aio.ServicerContext[_bank_pb2.WatchQuestionSetRequest, _abc.AsyncIterator[_job_pb2.JobEvent]],
     ) -> _abc.AsyncIterator[_job_pb2.JobEvent]:
         """Streams the events of a question set until it ends."""
+
+    @_abc_1.abstractmethod
+    def GetQuestion(
+        self,
+        request: _review_pb2.GetQuestionRequest,
+        context: _aio.ServicerContext[_review_pb2.GetQuestionRequest, _abc.Awaitable[_review_pb2.BankQuestion]],
+    ) -> _abc.Awaitable[_review_pb2.BankQuestion]:
+        """Gets a question, with its review."""
+
+    @_abc_1.abstractmethod
+    def ListQuestions(
+        self,
+        request: _review_pb2.ListQuestionsRequest,
+        context: _aio.ServicerContext[_review_pb2.ListQuestionsRequest, _abc.Awaitable[_review_pb2.ListQuestionsResponse]],
+    ) -> _abc.Awaitable[_review_pb2.ListQuestionsResponse]:
+        """Searches and filters questions, newest first."""
+
+    @_abc_1.abstractmethod
+    def EditQuestion(
+        self,
+        request: _review_pb2.EditQuestionRequest,
+        context: _aio.ServicerContext[_review_pb2.EditQuestionRequest, _abc.Awaitable[_review_pb2.BankQuestion]],
+    ) -> _abc.Awaitable[_review_pb2.BankQuestion]:
+        """Replaces a question's wording, and checks it again. It loses its scores and its approval."""
+
+    @_abc_1.abstractmethod
+    def ApproveQuestion(
+        self,
+        request: _review_pb2.ReviewQuestionRequest,
+        context: _aio.ServicerContext[_review_pb2.ReviewQuestionRequest, _abc.Awaitable[_review_pb2.BankQuestion]],
+    ) -> _abc.Awaitable[_review_pb2.BankQuestion]:
+        """Marks a question as fit for a class."""
+
+    @_abc_1.abstractmethod
+    def RejectQuestion(
+        self,
+        request: _review_pb2.ReviewQuestionRequest,
+        context: _aio.ServicerContext[_review_pb2.ReviewQuestionRequest, _abc.Awaitable[_review_pb2.BankQuestion]],
+    ) -> _abc.Awaitable[_review_pb2.BankQuestion]:
+        """Keeps a question from students and exports."""
+
+    @_abc_1.abstractmethod
+    def CreateReplacement(
+        self,
+        request: _review_pb2.CreateReplacementRequest,
+        context: _aio.ServicerContext[_review_pb2.CreateReplacementRequest, _abc.Awaitable[_bank_pb2.QuestionSet]],
+    ) -> _abc.Awaitable[_bank_pb2.QuestionSet]:
+        """Rejects a question, and starts a set that writes one other for its brief."""
+
+    @_abc_1.abstractmethod
+    def ListRevisions(
+        self,
+        request: _review_pb2.ListRevisionsRequest,
+        context: _aio.ServicerContext[_review_pb2.ListRevisionsRequest, _abc.Awaitable[_review_pb2.ListRevisionsResponse]],
+    ) -> _abc.Awaitable[_review_pb2.ListRevisionsResponse]:
+        """Lists a question's earlier revisions, newest first."""
+
+    @_abc_1.abstractmethod
+    def ListStudentQuestions(
+        self,
+        request: _review_pb2.ListStudentQuestionsRequest,
+        context: _aio.ServicerContext[_review_pb2.ListStudentQuestionsRequest, _abc.Awaitable[_review_pb2.ListStudentQuestionsResponse]],
+    ) -> _abc.Awaitable[_review_pb2.ListStudentQuestionsResponse]:
+        """Lists questions without anything that tells their keys, oldest first."""
+
+    @_abc_1.abstractmethod
+    def CreateImport(
+        self,
+        request: _exchange_pb2.CreateImportRequest,
+        context: _aio.ServicerContext[_exchange_pb2.CreateImportRequest, _abc.Awaitable[_exchange_pb2.BankImport]],
+    ) -> _abc.Awaitable[_exchange_pb2.BankImport]:
+        """Adds a file's questions to a profile's bank, and starts checking them."""
+
+    @_abc_1.abstractmethod
+    def GetImport(
+        self,
+        request: _exchange_pb2.GetImportRequest,
+        context: _aio.ServicerContext[_exchange_pb2.GetImportRequest, _abc.Awaitable[_exchange_pb2.BankImport]],
+    ) -> _abc.Awaitable[_exchange_pb2.BankImport]:
+        """Gets an import."""
+
+    @_abc_1.abstractmethod
+    def ListImports(
+        self,
+        request: _exchange_pb2.ListImportsRequest,
+        context: _aio.ServicerContext[_exchange_pb2.ListImportsRequest, _abc.Awaitable[_exchange_pb2.ListImportsResponse]],
+    ) -> _abc.Awaitable[_exchange_pb2.ListImportsResponse]:
+        """Lists imports, newest first."""
+
+    @_abc_1.abstractmethod
+    def DeleteImport(
+        self,
+        request: _exchange_pb2.DeleteImportRequest,
+        context: _aio.ServicerContext[_exchange_pb2.DeleteImportRequest, _abc.Awaitable[_empty_pb2.Empty]],
+    ) -> _abc.Awaitable[_empty_pb2.Empty]:
+        """Deletes an import with its questions, its check and the choices that came of it."""
+
+    @_abc_1.abstractmethod
+    def SeedStyle(
+        self,
+        request: _exchange_pb2.SeedStyleRequest,
+        context: _aio.ServicerContext[_exchange_pb2.SeedStyleRequest, _abc.Awaitable[_preference_pb2.Taste]],
+    ) -> _abc.Awaitable[_preference_pb2.Taste]:
+        """Takes an import for a past exam, whose style its profile is to have."""
+
+    @_abc_1.abstractmethod
+    def ExportQuestions(
+        self,
+        request: _exchange_pb2.ExportQuestionsRequest,
+        context: _aio.ServicerContext[_exchange_pb2.ExportQuestionsRequest, _abc.AsyncIterator[_file_pb2.FilePiece]],
+    ) -> _abc.AsyncIterator[_file_pb2.FilePiece]:
+        """Downloads questions in a format, oldest first. The header Quizwright-Losses counts what it goes without."""
+
+    @_abc_1.abstractmethod
+    def GetExportLosses(
+        self,
+        request: _exchange_pb2.ExportQuestionsRequest,
+        context: _aio.ServicerContext[_exchange_pb2.ExportQuestionsRequest, _abc.Awaitable[_exchange_pb2.ExportLosses]],
+    ) -> _abc.Awaitable[_exchange_pb2.ExportLosses]:
+        """Says what the same export goes without, question by question."""
 
     @_abc_1.abstractmethod
     def CreateDocument(

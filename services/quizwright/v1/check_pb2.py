@@ -28,7 +28,7 @@ from quizwright.v1 import question_pb2 as quizwright_dot_v1_dot_question__pb2
 from quizwright.v1 import rules_pb2 as quizwright_dot_v1_dot_rules__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19quizwright/v1/check.proto\x12\rquizwright.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17quizwright/v1/job.proto\x1a\x1cquizwright/v1/question.proto\x1a\x19quizwright/v1/rules.proto\"\xc3\x02\n\tBankCheck\x12\n\n\x02id\x18\x01 \x01(\t\x12\'\n\x05state\x18\x02 \x01(\x0e\x32\x18.quizwright.v1.Job.State\x12)\n\x08progress\x18\x03 \x01(\x0b\x32\x17.quizwright.v1.Progress\x12\r\n\x05\x65rror\x18\x04 \x01(\t\x12/\n\x0b\x63reate_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08\x66ilename\x18\x07 \x01(\t\x12\x12\n\nrules_only\x18\x08 \x01(\x08\x12\x16\n\x0equestion_count\x18\t \x01(\x05\x12\x13\n\x0b\x65rror_count\x18\n \x01(\x05\x12\x15\n\rwarning_count\x18\x0b \x01(\x05\"\x81\x02\n\x0fNumberedVerdict\x12\x0e\n\x06number\x18\x01 \x01(\x05\x12)\n\x08question\x18\x02 \x01(\x0b\x32\x17.quizwright.v1.Question\x12(\n\x08\x66indings\x18\x03 \x03(\x0b\x32\x16.quizwright.v1.Finding\x12\x1b\n\x0ekey_confidence\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12$\n\x06\x63hecks\x18\x05 \x03(\x0b\x32\x14.quizwright.v1.Check\x12\x33\n\tkey_check\x18\x06 \x01(\x0e\x32 .quizwright.v1.Question.KeyCheckB\x11\n\x0f_key_confidence\"s\n\x12\x43reateCheckRequest\x12\x1b\n\x08\x66ilename\x18\x01 \x01(\tB\t\x8a\xb5\x18\x05\x08\x01\x18\xff\x01\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\x0c\x12\x12\n\nrules_only\x18\x03 \x01(\x08\x12\x1b\n\nrequest_id\x18\x04 \x01(\tB\x07\x8a\xb5\x18\x03\x18\xff\x01\"\x1d\n\x0fGetCheckRequest\x12\n\n\x02id\x18\x01 \x01(\t\"R\n\x11ListChecksRequest\x12 \n\tpage_size\x18\x01 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\x00\x00\x12\x1b\n\npage_token\x18\x02 \x01(\tB\x07\x8a\xb5\x18\x03\x18\xc8\x01\"W\n\x12ListChecksResponse\x12(\n\x06\x63hecks\x18\x01 \x03(\x0b\x32\x18.quizwright.v1.BankCheck\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\" \n\x12\x43\x61ncelCheckRequest\x12\n\n\x02id\x18\x01 \x01(\t\"=\n\x11WatchCheckRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x1c\n\x05\x61\x66ter\x18\x02 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\x00\x00\"f\n\x13ListVerdictsRequest\x12\x10\n\x08\x63heck_id\x18\x01 \x01(\t\x12 \n\tpage_size\x18\x02 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\x00\x00\x12\x1b\n\npage_token\x18\x03 \x01(\tB\x07\x8a\xb5\x18\x03\x18\xc8\x01\"a\n\x14ListVerdictsResponse\x12\x30\n\x08verdicts\x18\x01 \x03(\x0b\x32\x1e.quizwright.v1.NumberedVerdict\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19quizwright/v1/check.proto\x12\rquizwright.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17quizwright/v1/job.proto\x1a\x1cquizwright/v1/question.proto\x1a\x19quizwright/v1/rules.proto\"\xd6\x02\n\tBankCheck\x12\n\n\x02id\x18\x01 \x01(\t\x12\'\n\x05state\x18\x02 \x01(\x0e\x32\x18.quizwright.v1.Job.State\x12)\n\x08progress\x18\x03 \x01(\x0b\x32\x17.quizwright.v1.Progress\x12\r\n\x05\x65rror\x18\x04 \x01(\t\x12/\n\x0b\x63reate_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08\x66ilename\x18\x07 \x01(\t\x12\x12\n\nrules_only\x18\x08 \x01(\x08\x12\x16\n\x0equestion_count\x18\t \x01(\x05\x12\x13\n\x0b\x65rror_count\x18\n \x01(\x05\x12\x15\n\rwarning_count\x18\x0b \x01(\x05\x12\x11\n\timport_id\x18\x0c \x01(\t\"\x81\x02\n\x0fNumberedVerdict\x12\x0e\n\x06number\x18\x01 \x01(\x05\x12)\n\x08question\x18\x02 \x01(\x0b\x32\x17.quizwright.v1.Question\x12(\n\x08\x66indings\x18\x03 \x03(\x0b\x32\x16.quizwright.v1.Finding\x12\x1b\n\x0ekey_confidence\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12$\n\x06\x63hecks\x18\x05 \x03(\x0b\x32\x14.quizwright.v1.Check\x12\x33\n\tkey_check\x18\x06 \x01(\x0e\x32 .quizwright.v1.Question.KeyCheckB\x11\n\x0f_key_confidence\"s\n\x12\x43reateCheckRequest\x12\x1b\n\x08\x66ilename\x18\x01 \x01(\tB\t\x8a\xb5\x18\x05\x08\x01\x18\xff\x01\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\x0c\x12\x12\n\nrules_only\x18\x03 \x01(\x08\x12\x1b\n\nrequest_id\x18\x04 \x01(\tB\x07\x8a\xb5\x18\x03\x18\xff\x01\"\x1d\n\x0fGetCheckRequest\x12\n\n\x02id\x18\x01 \x01(\t\"R\n\x11ListChecksRequest\x12 \n\tpage_size\x18\x01 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\x00\x00\x12\x1b\n\npage_token\x18\x02 \x01(\tB\x07\x8a\xb5\x18\x03\x18\xc8\x01\"W\n\x12ListChecksResponse\x12(\n\x06\x63hecks\x18\x01 \x03(\x0b\x32\x18.quizwright.v1.BankCheck\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\" \n\x12\x43\x61ncelCheckRequest\x12\n\n\x02id\x18\x01 \x01(\t\"=\n\x11WatchCheckRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x1c\n\x05\x61\x66ter\x18\x02 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\x00\x00\"f\n\x13ListVerdictsRequest\x12\x10\n\x08\x63heck_id\x18\x01 \x01(\t\x12 \n\tpage_size\x18\x02 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\x00\x00\x12\x1b\n\npage_token\x18\x03 \x01(\tB\x07\x8a\xb5\x18\x03\x18\xc8\x01\"a\n\x14ListVerdictsResponse\x12\x30\n\x08verdicts\x18\x01 \x03(\x0b\x32\x1e.quizwright.v1.NumberedVerdict\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -50,23 +50,23 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LISTVERDICTSREQUEST'].fields_by_name['page_token']._loaded_options = None
   _globals['_LISTVERDICTSREQUEST'].fields_by_name['page_token']._serialized_options = b'\212\265\030\003\030\310\001'
   _globals['_BANKCHECK']._serialized_start=160
-  _globals['_BANKCHECK']._serialized_end=483
-  _globals['_NUMBEREDVERDICT']._serialized_start=486
-  _globals['_NUMBEREDVERDICT']._serialized_end=743
-  _globals['_CREATECHECKREQUEST']._serialized_start=745
-  _globals['_CREATECHECKREQUEST']._serialized_end=860
-  _globals['_GETCHECKREQUEST']._serialized_start=862
-  _globals['_GETCHECKREQUEST']._serialized_end=891
-  _globals['_LISTCHECKSREQUEST']._serialized_start=893
-  _globals['_LISTCHECKSREQUEST']._serialized_end=975
-  _globals['_LISTCHECKSRESPONSE']._serialized_start=977
-  _globals['_LISTCHECKSRESPONSE']._serialized_end=1064
-  _globals['_CANCELCHECKREQUEST']._serialized_start=1066
-  _globals['_CANCELCHECKREQUEST']._serialized_end=1098
-  _globals['_WATCHCHECKREQUEST']._serialized_start=1100
-  _globals['_WATCHCHECKREQUEST']._serialized_end=1161
-  _globals['_LISTVERDICTSREQUEST']._serialized_start=1163
-  _globals['_LISTVERDICTSREQUEST']._serialized_end=1265
-  _globals['_LISTVERDICTSRESPONSE']._serialized_start=1267
-  _globals['_LISTVERDICTSRESPONSE']._serialized_end=1364
+  _globals['_BANKCHECK']._serialized_end=502
+  _globals['_NUMBEREDVERDICT']._serialized_start=505
+  _globals['_NUMBEREDVERDICT']._serialized_end=762
+  _globals['_CREATECHECKREQUEST']._serialized_start=764
+  _globals['_CREATECHECKREQUEST']._serialized_end=879
+  _globals['_GETCHECKREQUEST']._serialized_start=881
+  _globals['_GETCHECKREQUEST']._serialized_end=910
+  _globals['_LISTCHECKSREQUEST']._serialized_start=912
+  _globals['_LISTCHECKSREQUEST']._serialized_end=994
+  _globals['_LISTCHECKSRESPONSE']._serialized_start=996
+  _globals['_LISTCHECKSRESPONSE']._serialized_end=1083
+  _globals['_CANCELCHECKREQUEST']._serialized_start=1085
+  _globals['_CANCELCHECKREQUEST']._serialized_end=1117
+  _globals['_WATCHCHECKREQUEST']._serialized_start=1119
+  _globals['_WATCHCHECKREQUEST']._serialized_end=1180
+  _globals['_LISTVERDICTSREQUEST']._serialized_start=1182
+  _globals['_LISTVERDICTSREQUEST']._serialized_end=1284
+  _globals['_LISTVERDICTSRESPONSE']._serialized_start=1286
+  _globals['_LISTVERDICTSRESPONSE']._serialized_end=1383
 # @@protoc_insertion_point(module_scope)

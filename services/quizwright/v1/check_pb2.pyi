@@ -38,6 +38,7 @@ class BankCheck(_message.Message):
     QUESTION_COUNT_FIELD_NUMBER: _builtins.int
     ERROR_COUNT_FIELD_NUMBER: _builtins.int
     WARNING_COUNT_FIELD_NUMBER: _builtins.int
+    IMPORT_ID_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     state: _job_pb2.Job.State.ValueType
     error: _builtins.str
@@ -51,6 +52,8 @@ class BankCheck(_message.Message):
     """The findings so far that are errors."""
     warning_count: _builtins.int
     """The findings so far that are warnings."""
+    import_id: _builtins.str
+    """The import whose questions are given the findings, if there is one."""
     @_builtins.property
     def progress(self) -> _job_pb2.Progress: ...
     @_builtins.property
@@ -71,10 +74,11 @@ class BankCheck(_message.Message):
         question_count: _builtins.int = ...,
         error_count: _builtins.int = ...,
         warning_count: _builtins.int = ...,
+        import_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "end_time", b"end_time", "progress", b"progress"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "end_time", b"end_time", "error", b"error", "error_count", b"error_count", "filename", b"filename", "id", b"id", "progress", b"progress", "question_count", b"question_count", "rules_only", b"rules_only", "state", b"state", "warning_count", b"warning_count"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "end_time", b"end_time", "error", b"error", "error_count", b"error_count", "filename", b"filename", "id", b"id", "import_id", b"import_id", "progress", b"progress", "question_count", b"question_count", "rules_only", b"rules_only", "state", b"state", "warning_count", b"warning_count"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -27,7 +27,7 @@ from quizwright.v1 import question_pb2 as quizwright_dot_v1_dot_question__pb2
 from quizwright.v1 import rules_pb2 as quizwright_dot_v1_dot_rules__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1cquizwright/v1/document.proto\x12\rquizwright.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1cquizwright/v1/question.proto\x1a\x19quizwright/v1/rules.proto\"\xa9\x01\n\x08\x44ocument\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08\x66ilename\x18\x02 \x01(\t\x12\r\n\x05title\x18\x03 \x01(\t\x12\x12\n\npage_count\x18\x04 \x01(\x05\x12\x15\n\rpassage_count\x18\x05 \x01(\x05\x12\x14\n\x0cunread_pages\x18\x06 \x03(\x05\x12/\n\x0b\x63reate_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"p\n\x07Reading\x12)\n\x08\x64ocument\x18\x01 \x01(\x0b\x32\x17.quizwright.v1.Document\x12)\n\x08passages\x18\x02 \x03(\x0b\x32\x17.quizwright.v1.Citation\x12\x0f\n\x07refusal\x18\x03 \x01(\t\"b\n\x15\x43reateDocumentRequest\x12\x1b\n\x08\x66ilename\x18\x01 \x01(\tB\t\x8a\xb5\x18\x05\x08\x01\x18\xff\x01\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\x0c\x12\x1b\n\nrequest_id\x18\x03 \x01(\tB\x07\x8a\xb5\x18\x03\x18\xff\x01\" \n\x12GetDocumentRequest\x12\n\n\x02id\x18\x01 \x01(\t\"U\n\x14ListDocumentsRequest\x12 \n\tpage_size\x18\x01 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\x00\x00\x12\x1b\n\npage_token\x18\x02 \x01(\tB\x07\x8a\xb5\x18\x03\x18\xc8\x01\"\\\n\x15ListDocumentsResponse\x12*\n\tdocuments\x18\x01 \x03(\x0b\x32\x17.quizwright.v1.Document\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"#\n\x15\x44\x65leteDocumentRequest\x12\n\n\x02id\x18\x01 \x01(\t\"i\n\x13ListPassagesRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12 \n\tpage_size\x18\x02 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\x00\x00\x12\x1b\n\npage_token\x18\x03 \x01(\tB\x07\x8a\xb5\x18\x03\x18\xc8\x01\"Z\n\x14ListPassagesResponse\x12)\n\x08passages\x18\x01 \x03(\x0b\x32\x17.quizwright.v1.Citation\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1cquizwright/v1/document.proto\x12\rquizwright.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1cquizwright/v1/question.proto\x1a\x19quizwright/v1/rules.proto\"\xbd\x01\n\x08\x44ocument\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08\x66ilename\x18\x02 \x01(\t\x12\r\n\x05title\x18\x03 \x01(\t\x12\x12\n\npage_count\x18\x04 \x01(\x05\x12\x15\n\rpassage_count\x18\x05 \x01(\x05\x12\x14\n\x0cunread_pages\x18\x06 \x03(\x05\x12/\n\x0b\x63reate_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x12\n\nprofile_id\x18\x08 \x01(\t\"p\n\x07Reading\x12)\n\x08\x64ocument\x18\x01 \x01(\x0b\x32\x17.quizwright.v1.Document\x12)\n\x08passages\x18\x02 \x03(\x0b\x32\x17.quizwright.v1.Citation\x12\x0f\n\x07refusal\x18\x03 \x01(\t\"v\n\x15\x43reateDocumentRequest\x12\x1b\n\x08\x66ilename\x18\x01 \x01(\tB\t\x8a\xb5\x18\x05\x08\x01\x18\xff\x01\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\x0c\x12\x1b\n\nrequest_id\x18\x03 \x01(\tB\x07\x8a\xb5\x18\x03\x18\xff\x01\x12\x12\n\nprofile_id\x18\x04 \x01(\t\" \n\x12GetDocumentRequest\x12\n\n\x02id\x18\x01 \x01(\t\"i\n\x14ListDocumentsRequest\x12 \n\tpage_size\x18\x01 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\x00\x00\x12\x1b\n\npage_token\x18\x02 \x01(\tB\x07\x8a\xb5\x18\x03\x18\xc8\x01\x12\x12\n\nprofile_id\x18\x03 \x01(\t\"\\\n\x15ListDocumentsResponse\x12*\n\tdocuments\x18\x01 \x03(\x0b\x32\x17.quizwright.v1.Document\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"#\n\x15\x44\x65leteDocumentRequest\x12\n\n\x02id\x18\x01 \x01(\t\"i\n\x13ListPassagesRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12 \n\tpage_size\x18\x02 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\x00\x00\x12\x1b\n\npage_token\x18\x03 \x01(\tB\x07\x8a\xb5\x18\x03\x18\xc8\x01\"Z\n\x14ListPassagesResponse\x12)\n\x08passages\x18\x01 \x03(\x0b\x32\x17.quizwright.v1.Citation\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -47,21 +47,21 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LISTPASSAGESREQUEST'].fields_by_name['page_token']._loaded_options = None
   _globals['_LISTPASSAGESREQUEST'].fields_by_name['page_token']._serialized_options = b'\212\265\030\003\030\310\001'
   _globals['_DOCUMENT']._serialized_start=138
-  _globals['_DOCUMENT']._serialized_end=307
-  _globals['_READING']._serialized_start=309
-  _globals['_READING']._serialized_end=421
-  _globals['_CREATEDOCUMENTREQUEST']._serialized_start=423
-  _globals['_CREATEDOCUMENTREQUEST']._serialized_end=521
-  _globals['_GETDOCUMENTREQUEST']._serialized_start=523
-  _globals['_GETDOCUMENTREQUEST']._serialized_end=555
-  _globals['_LISTDOCUMENTSREQUEST']._serialized_start=557
-  _globals['_LISTDOCUMENTSREQUEST']._serialized_end=642
-  _globals['_LISTDOCUMENTSRESPONSE']._serialized_start=644
-  _globals['_LISTDOCUMENTSRESPONSE']._serialized_end=736
-  _globals['_DELETEDOCUMENTREQUEST']._serialized_start=738
-  _globals['_DELETEDOCUMENTREQUEST']._serialized_end=773
-  _globals['_LISTPASSAGESREQUEST']._serialized_start=775
-  _globals['_LISTPASSAGESREQUEST']._serialized_end=880
-  _globals['_LISTPASSAGESRESPONSE']._serialized_start=882
-  _globals['_LISTPASSAGESRESPONSE']._serialized_end=972
+  _globals['_DOCUMENT']._serialized_end=327
+  _globals['_READING']._serialized_start=329
+  _globals['_READING']._serialized_end=441
+  _globals['_CREATEDOCUMENTREQUEST']._serialized_start=443
+  _globals['_CREATEDOCUMENTREQUEST']._serialized_end=561
+  _globals['_GETDOCUMENTREQUEST']._serialized_start=563
+  _globals['_GETDOCUMENTREQUEST']._serialized_end=595
+  _globals['_LISTDOCUMENTSREQUEST']._serialized_start=597
+  _globals['_LISTDOCUMENTSREQUEST']._serialized_end=702
+  _globals['_LISTDOCUMENTSRESPONSE']._serialized_start=704
+  _globals['_LISTDOCUMENTSRESPONSE']._serialized_end=796
+  _globals['_DELETEDOCUMENTREQUEST']._serialized_start=798
+  _globals['_DELETEDOCUMENTREQUEST']._serialized_end=833
+  _globals['_LISTPASSAGESREQUEST']._serialized_start=835
+  _globals['_LISTPASSAGESREQUEST']._serialized_end=940
+  _globals['_LISTPASSAGESRESPONSE']._serialized_start=942
+  _globals['_LISTPASSAGESRESPONSE']._serialized_end=1032
 # @@protoc_insertion_point(module_scope)

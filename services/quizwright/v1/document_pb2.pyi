@@ -33,6 +33,7 @@ class Document(_message.Message):
     PASSAGE_COUNT_FIELD_NUMBER: _builtins.int
     UNREAD_PAGES_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
+    PROFILE_ID_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     filename: _builtins.str
     title: _builtins.str
@@ -40,6 +41,8 @@ class Document(_message.Message):
     page_count: _builtins.int
     """0 for a document without pages."""
     passage_count: _builtins.int
+    profile_id: _builtins.str
+    """The profile that it is deleted with, if any."""
     @_builtins.property
     def unread_pages(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The pages of a PDF that are pictures with no text. Nothing is asked about them."""
@@ -56,10 +59,11 @@ class Document(_message.Message):
         passage_count: _builtins.int = ...,
         unread_pages: _abc.Iterable[_builtins.int] | None = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
+        profile_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "filename", b"filename", "id", b"id", "page_count", b"page_count", "passage_count", b"passage_count", "title", b"title", "unread_pages", b"unread_pages"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "filename", b"filename", "id", b"id", "page_count", b"page_count", "passage_count", b"passage_count", "profile_id", b"profile_id", "title", b"title", "unread_pages", b"unread_pages"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -102,22 +106,26 @@ class CreateDocumentRequest(_message.Message):
     FILENAME_FIELD_NUMBER: _builtins.int
     CONTENT_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    PROFILE_ID_FIELD_NUMBER: _builtins.int
     filename: _builtins.str
     """Its ending gives the format: .txt, .md, .pdf or .docx."""
     content: _builtins.bytes
     """The file itself, of up to 500 pages."""
     request_id: _builtins.str
     """The Idempotency-Key: a repeat returns what the first request created."""
+    profile_id: _builtins.str
+    """A profile for it to be deleted with. Left out, it stays as long as the tenant."""
     def __init__(
         self,
         *,
         filename: _builtins.str = ...,
         content: _builtins.bytes = ...,
         request_id: _builtins.str = ...,
+        profile_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "filename", b"filename", "request_id", b"request_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "filename", b"filename", "profile_id", b"profile_id", "request_id", b"request_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -148,19 +156,23 @@ class ListDocumentsRequest(_message.Message):
 
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    PROFILE_ID_FIELD_NUMBER: _builtins.int
     page_size: _builtins.int
     """How many to return: 50 if left out, and at most 200."""
     page_token: _builtins.str
     """The next_page_token of the page before."""
+    profile_id: _builtins.str
+    """Only this profile's."""
     def __init__(
         self,
         *,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        profile_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "profile_id", b"profile_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

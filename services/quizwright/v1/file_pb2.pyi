@@ -9,10 +9,10 @@ import builtins as _builtins
 import sys
 import typing as _typing
 
-if sys.version_info >= (3, 11):
-    from typing import TypeAlias as _TypeAlias, Never as _Never
+if sys.version_info >= (3, 10):
+    from typing import TypeAlias as _TypeAlias
 else:
-    from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
+    from typing_extensions import TypeAlias as _TypeAlias
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
@@ -25,20 +25,26 @@ class FilePiece(_message.Message):
     FILENAME_FIELD_NUMBER: _builtins.int
     MEDIA_TYPE_FIELD_NUMBER: _builtins.int
     CONTENT_FIELD_NUMBER: _builtins.int
+    LOSS_COUNT_FIELD_NUMBER: _builtins.int
     filename: _builtins.str
     media_type: _builtins.str
     content: _builtins.bytes
+    loss_count: _builtins.int
+    """For an export of questions: how many things the format could not carry."""
     def __init__(
         self,
         *,
         filename: _builtins.str = ...,
         media_type: _builtins.str = ...,
         content: _builtins.bytes = ...,
+        loss_count: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_loss_count", b"_loss_count", "loss_count", b"loss_count"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "filename", b"filename", "media_type", b"media_type"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_loss_count", b"_loss_count", "content", b"content", "filename", b"filename", "loss_count", b"loss_count", "media_type", b"media_type"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__loss_count: _TypeAlias = _typing.Literal["loss_count"]  # noqa: Y015
+    _WhichOneofArgType__loss_count: _TypeAlias = _typing.Literal["_loss_count", b"_loss_count"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__loss_count) -> _WhichOneofReturnType__loss_count | None: ...
 
 Global___FilePiece: _TypeAlias = FilePiece  # noqa: Y015

@@ -22,21 +22,30 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
+from quizwright.v1 import file_pb2 as quizwright_dot_v1_dot_file__pb2
+from quizwright.v1 import rules_pb2 as quizwright_dot_v1_dot_rules__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bquizwright/v1/gateway.proto\x12\rquizwright.v1\"\"\n\x06Tenant\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\"\x12\n\x10GetTenantRequest\"h\n\x07Problem\x12\r\n\x05title\x18\x01 \x01(\t\x12\x0e\n\x06status\x18\x02 \x01(\x05\x12\x0e\n\x06\x64\x65tail\x18\x03 \x01(\t\x12\x0c\n\x04\x63ode\x18\x04 \x01(\t\x12\x12\n\nrequest_id\x18\x05 \x01(\t\x12\x0c\n\x04type\x18\x06 \x01(\t2U\n\x0eGatewayService\x12\x43\n\tGetTenant\x12\x1f.quizwright.v1.GetTenantRequest\x1a\x15.quizwright.v1.Tenantb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bquizwright/v1/gateway.proto\x12\rquizwright.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a\x18quizwright/v1/file.proto\x1a\x19quizwright/v1/rules.proto\"\"\n\x06Tenant\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\"\x12\n\x10GetTenantRequest\"\x15\n\x13\x45xportTenantRequest\"+\n\x13\x44\x65leteTenantRequest\x12\x14\n\x04name\x18\x01 \x01(\tB\x06\x8a\xb5\x18\x02\x08\x01\"h\n\x07Problem\x12\r\n\x05title\x18\x01 \x01(\t\x12\x0e\n\x06status\x18\x02 \x01(\x05\x12\x0e\n\x06\x64\x65tail\x18\x03 \x01(\t\x12\x0c\n\x04\x63ode\x18\x04 \x01(\t\x12\x12\n\nrequest_id\x18\x05 \x01(\t\x12\x0c\n\x04type\x18\x06 \x01(\t2\xf1\x01\n\x0eGatewayService\x12\x43\n\tGetTenant\x12\x1f.quizwright.v1.GetTenantRequest\x1a\x15.quizwright.v1.Tenant\x12N\n\x0c\x45xportTenant\x12\".quizwright.v1.ExportTenantRequest\x1a\x18.quizwright.v1.FilePiece0\x01\x12J\n\x0c\x44\x65leteTenant\x12\".quizwright.v1.DeleteTenantRequest\x1a\x16.google.protobuf.Emptyb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'quizwright.v1.gateway_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_TENANT']._serialized_start=46
-  _globals['_TENANT']._serialized_end=80
-  _globals['_GETTENANTREQUEST']._serialized_start=82
-  _globals['_GETTENANTREQUEST']._serialized_end=100
-  _globals['_PROBLEM']._serialized_start=102
-  _globals['_PROBLEM']._serialized_end=206
-  _globals['_GATEWAYSERVICE']._serialized_start=208
-  _globals['_GATEWAYSERVICE']._serialized_end=293
+  _globals['_DELETETENANTREQUEST'].fields_by_name['name']._loaded_options = None
+  _globals['_DELETETENANTREQUEST'].fields_by_name['name']._serialized_options = b'\212\265\030\002\010\001'
+  _globals['_TENANT']._serialized_start=128
+  _globals['_TENANT']._serialized_end=162
+  _globals['_GETTENANTREQUEST']._serialized_start=164
+  _globals['_GETTENANTREQUEST']._serialized_end=182
+  _globals['_EXPORTTENANTREQUEST']._serialized_start=184
+  _globals['_EXPORTTENANTREQUEST']._serialized_end=205
+  _globals['_DELETETENANTREQUEST']._serialized_start=207
+  _globals['_DELETETENANTREQUEST']._serialized_end=250
+  _globals['_PROBLEM']._serialized_start=252
+  _globals['_PROBLEM']._serialized_end=356
+  _globals['_GATEWAYSERVICE']._serialized_start=359
+  _globals['_GATEWAYSERVICE']._serialized_end=600
 # @@protoc_insertion_point(module_scope)

@@ -3,6 +3,8 @@
 import grpc
 import warnings
 
+from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
+from quizwright.v1 import file_pb2 as quizwright_dot_v1_dot_file__pb2
 from quizwright.v1 import gateway_pb2 as quizwright_dot_v1_dot_gateway__pb2
 
 GRPC_GENERATED_VERSION = '1.86.1'
@@ -40,6 +42,16 @@ class GatewayServiceStub:
                 request_serializer=quizwright_dot_v1_dot_gateway__pb2.GetTenantRequest.SerializeToString,
                 response_deserializer=quizwright_dot_v1_dot_gateway__pb2.Tenant.FromString,
                 _registered_method=True)
+        self.ExportTenant = channel.unary_stream(
+                '/quizwright.v1.GatewayService/ExportTenant',
+                request_serializer=quizwright_dot_v1_dot_gateway__pb2.ExportTenantRequest.SerializeToString,
+                response_deserializer=quizwright_dot_v1_dot_file__pb2.FilePiece.FromString,
+                _registered_method=True)
+        self.DeleteTenant = channel.unary_unary(
+                '/quizwright.v1.GatewayService/DeleteTenant',
+                request_serializer=quizwright_dot_v1_dot_gateway__pb2.DeleteTenantRequest.SerializeToString,
+                response_deserializer=google_dot_protobuf_dot_empty__pb2.Empty.FromString,
+                _registered_method=True)
 
 
 class GatewayServiceServicer:
@@ -53,6 +65,20 @@ class GatewayServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ExportTenant(self, request, context):
+        """Downloads everything that the tenant has, as a ZIP file.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeleteTenant(self, request, context):
+        """Deletes the tenant, its keys and everything that it has, and stops its jobs.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_GatewayServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -60,6 +86,16 @@ def add_GatewayServiceServicer_to_server(servicer, server):
                     servicer.GetTenant,
                     request_deserializer=quizwright_dot_v1_dot_gateway__pb2.GetTenantRequest.FromString,
                     response_serializer=quizwright_dot_v1_dot_gateway__pb2.Tenant.SerializeToString,
+            ),
+            'ExportTenant': grpc.unary_stream_rpc_method_handler(
+                    servicer.ExportTenant,
+                    request_deserializer=quizwright_dot_v1_dot_gateway__pb2.ExportTenantRequest.FromString,
+                    response_serializer=quizwright_dot_v1_dot_file__pb2.FilePiece.SerializeToString,
+            ),
+            'DeleteTenant': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteTenant,
+                    request_deserializer=quizwright_dot_v1_dot_gateway__pb2.DeleteTenantRequest.FromString,
+                    response_serializer=google_dot_protobuf_dot_empty__pb2.Empty.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -90,6 +126,60 @@ class GatewayService:
             '/quizwright.v1.GatewayService/GetTenant',
             quizwright_dot_v1_dot_gateway__pb2.GetTenantRequest.SerializeToString,
             quizwright_dot_v1_dot_gateway__pb2.Tenant.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExportTenant(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/quizwright.v1.GatewayService/ExportTenant',
+            quizwright_dot_v1_dot_gateway__pb2.ExportTenantRequest.SerializeToString,
+            quizwright_dot_v1_dot_file__pb2.FilePiece.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeleteTenant(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quizwright.v1.GatewayService/DeleteTenant',
+            quizwright_dot_v1_dot_gateway__pb2.DeleteTenantRequest.SerializeToString,
+            google_dot_protobuf_dot_empty__pb2.Empty.FromString,
             options,
             channel_credentials,
             insecure,

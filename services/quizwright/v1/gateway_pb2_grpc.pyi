@@ -4,7 +4,9 @@ isort:skip_file
 """
 
 from collections import abc as _abc
+from google.protobuf import empty_pb2 as _empty_pb2
 from grpc import aio as _aio
+from quizwright.v1 import file_pb2 as _file_pb2
 from quizwright.v1 import gateway_pb2 as _gateway_pb2
 import abc as _abc_1
 
@@ -18,6 +20,10 @@ class GatewayServiceStub:
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetTenant: _aio.UnaryUnaryMultiCallable[_gateway_pb2.GetTenantRequest, _gateway_pb2.Tenant]
     """Gets the tenant that the key belongs to."""
+    ExportTenant: _aio.UnaryStreamMultiCallable[_gateway_pb2.ExportTenantRequest, _file_pb2.FilePiece]
+    """Downloads everything that the tenant has, as a ZIP file."""
+    DeleteTenant: _aio.UnaryUnaryMultiCallable[_gateway_pb2.DeleteTenantRequest, _empty_pb2.Empty]
+    """Deletes the tenant, its keys and everything that it has, and stops its jobs."""
 
 class GatewayServiceServicer(metaclass=_abc_1.ABCMeta):
     """Keeps tenants and their keys."""
@@ -29,5 +35,21 @@ class GatewayServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _aio.ServicerContext[_gateway_pb2.GetTenantRequest, _abc.Awaitable[_gateway_pb2.Tenant]],
     ) -> _abc.Awaitable[_gateway_pb2.Tenant]:
         """Gets the tenant that the key belongs to."""
+
+    @_abc_1.abstractmethod
+    def ExportTenant(
+        self,
+        request: _gateway_pb2.ExportTenantRequest,
+        context: _aio.ServicerContext[_gateway_pb2.ExportTenantRequest, _abc.AsyncIterator[_file_pb2.FilePiece]],
+    ) -> _abc.AsyncIterator[_file_pb2.FilePiece]:
+        """Downloads everything that the tenant has, as a ZIP file."""
+
+    @_abc_1.abstractmethod
+    def DeleteTenant(
+        self,
+        request: _gateway_pb2.DeleteTenantRequest,
+        context: _aio.ServicerContext[_gateway_pb2.DeleteTenantRequest, _abc.Awaitable[_empty_pb2.Empty]],
+    ) -> _abc.Awaitable[_empty_pb2.Empty]:
+        """Deletes the tenant, its keys and everything that it has, and stops its jobs."""
 
 def add_GatewayServiceServicer_to_server(servicer: GatewayServiceServicer, server: _aio.Server) -> None: ...

@@ -85,6 +85,11 @@ class MetricsServiceStub:
                 request_serializer=quizwright_dot_v1_dot_rating__pb2.SetRatingsRequest.SerializeToString,
                 response_deserializer=quizwright_dot_v1_dot_rating__pb2.Ratings.FromString,
                 _registered_method=True)
+        self.ListRatings = channel.unary_unary(
+                '/quizwright.v1.MetricsService/ListRatings',
+                request_serializer=quizwright_dot_v1_dot_rating__pb2.ListRatingsRequest.SerializeToString,
+                response_deserializer=quizwright_dot_v1_dot_rating__pb2.ListRatingsResponse.FromString,
+                _registered_method=True)
         self.GetAgreement = channel.unary_unary(
                 '/quizwright.v1.MetricsService/GetAgreement',
                 request_serializer=quizwright_dot_v1_dot_rating__pb2.GetAgreementRequest.SerializeToString,
@@ -184,6 +189,13 @@ class MetricsServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListRatings(self, request, context):
+        """Lists each rater's scores, in the order of their names.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetAgreement(self, request, context):
         """Says how well an evaluation's raters agree with each other, and with the judge.
         """
@@ -273,6 +285,11 @@ def add_MetricsServiceServicer_to_server(servicer, server):
                     servicer.SetRatings,
                     request_deserializer=quizwright_dot_v1_dot_rating__pb2.SetRatingsRequest.FromString,
                     response_serializer=quizwright_dot_v1_dot_rating__pb2.Ratings.SerializeToString,
+            ),
+            'ListRatings': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListRatings,
+                    request_deserializer=quizwright_dot_v1_dot_rating__pb2.ListRatingsRequest.FromString,
+                    response_serializer=quizwright_dot_v1_dot_rating__pb2.ListRatingsResponse.SerializeToString,
             ),
             'GetAgreement': grpc.unary_unary_rpc_method_handler(
                     servicer.GetAgreement,
@@ -549,6 +566,33 @@ class MetricsService:
             '/quizwright.v1.MetricsService/SetRatings',
             quizwright_dot_v1_dot_rating__pb2.SetRatingsRequest.SerializeToString,
             quizwright_dot_v1_dot_rating__pb2.Ratings.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListRatings(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quizwright.v1.MetricsService/ListRatings',
+            quizwright_dot_v1_dot_rating__pb2.ListRatingsRequest.SerializeToString,
+            quizwright_dot_v1_dot_rating__pb2.ListRatingsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -39,6 +39,8 @@ class MetricsServiceStub:
     """Downloads a sample of an evaluation's scored questions as CSV, with no arms or scores, for people to rate."""
     SetRatings: _aio.UnaryUnaryMultiCallable[_rating_pb2.SetRatingsRequest, _rating_pb2.Ratings]
     """Stores one person's rating sheet."""
+    ListRatings: _aio.UnaryUnaryMultiCallable[_rating_pb2.ListRatingsRequest, _rating_pb2.ListRatingsResponse]
+    """Lists each rater's scores, in the order of their names."""
     GetAgreement: _aio.UnaryUnaryMultiCallable[_rating_pb2.GetAgreementRequest, _metrics_pb2.Agreement]
     """Says how well an evaluation's raters agree with each other, and with the judge."""
     CreatePromptSet: _aio.UnaryUnaryMultiCallable[_prompt_set_pb2.CreatePromptSetRequest, _prompt_set_pb2.PromptSet]
@@ -126,6 +128,14 @@ class MetricsServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _aio.ServicerContext[_rating_pb2.SetRatingsRequest, _abc.Awaitable[_rating_pb2.Ratings]],
     ) -> _abc.Awaitable[_rating_pb2.Ratings]:
         """Stores one person's rating sheet."""
+
+    @_abc_1.abstractmethod
+    def ListRatings(
+        self,
+        request: _rating_pb2.ListRatingsRequest,
+        context: _aio.ServicerContext[_rating_pb2.ListRatingsRequest, _abc.Awaitable[_rating_pb2.ListRatingsResponse]],
+    ) -> _abc.Awaitable[_rating_pb2.ListRatingsResponse]:
+        """Lists each rater's scores, in the order of their names."""
 
     @_abc_1.abstractmethod
     def GetAgreement(

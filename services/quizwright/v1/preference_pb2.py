@@ -22,6 +22,7 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 from quizwright.v1 import file_pb2 as quizwright_dot_v1_dot_file__pb2
 from quizwright.v1 import model_pb2 as quizwright_dot_v1_dot_model__pb2
@@ -30,7 +31,7 @@ from quizwright.v1 import rules_pb2 as quizwright_dot_v1_dot_rules__pb2
 from quizwright.v1 import style_pb2 as quizwright_dot_v1_dot_style__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1equizwright/v1/preference.proto\x12\rquizwright.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18quizwright/v1/file.proto\x1a\x19quizwright/v1/model.proto\x1a\x1cquizwright/v1/question.proto\x1a\x19quizwright/v1/rules.proto\x1a\x19quizwright/v1/style.proto\"\xab\x04\n\x07Profile\x12\x12\n\x02id\x18\x01 \x01(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12\x1f\n\x0c\x64isplay_name\x18\x02 \x01(\tB\t\x8a\xb5\x18\x05\x08\x01\x18\xc8\x01\x12\x1a\n\x07subject\x18\x03 \x01(\tB\t\x8a\xb5\x18\x05\x08\x01\x18\xc8\x01\x12\x15\n\x05grade\x18\x04 \x01(\tB\x06\x8a\xb5\x18\x02\x18\x64\x12\x1a\n\x06topics\x18\x05 \x03(\tB\n\x8a\xb5\x18\x06\x18\xf4\x03 \xf4\x03\x12\x32\n\rchoice_target\x18\x06 \x01(\x05\x42\x16\x8a\xb5\x18\x12)\x00\x00\x00\x00\x00\x00\xf0?1\x00\x00\x00\x00\x00@\x7f@H\x00\x88\x01\x01\x12\x1c\n\x0c\x63hoice_count\x18\x07 \x01(\x05\x42\x06\x8a\xb5\x18\x02\x10\x01\x12\x36\n\x0e\x61\x63tive_adapter\x18\x08 \x01(\x0b\x32\x16.quizwright.v1.AdapterB\x06\x8a\xb5\x18\x02\x10\x01\x12\x1e\n\x0e\x61\x63tive_version\x18\t \x01(\x05\x42\x06\x8a\xb5\x18\x02\x10\x01\x12\x37\n\x0b\x63reate_time\x18\n \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x06\x8a\xb5\x18\x02\x10\x01\x12\x1e\n\x0eneeds_training\x18\x0b \x01(\x08\x42\x06\x8a\xb5\x18\x02\x10\x01\x12\x36\n\x0bpair_source\x18\x0c \x01(\x0e\x32!.quizwright.v1.Profile.PairSource\"O\n\nPairSource\x12\x1b\n\x17PAIR_SOURCE_UNSPECIFIED\x10\x00\x12\t\n\x05MIXED\x10\x01\x12\x0c\n\x08STARTERS\x10\x02\x12\x0b\n\x07SAMPLED\x10\x03\x42\x10\n\x0e_choice_target\"\xb6\x02\n\x04Pair\x12\n\n\x02id\x18\x01 \x01(\t\x12\x12\n\nprofile_id\x18\x02 \x01(\t\x12#\n\x05\x62rief\x18\x03 \x01(\x0b\x32\x14.quizwright.v1.Brief\x12\"\n\x01\x61\x18\x04 \x01(\x0b\x32\x17.quizwright.v1.Question\x12\"\n\x01\x62\x18\x05 \x01(\x0b\x32\x17.quizwright.v1.Question\x12\x31\n\x07verdict\x18\x06 \x01(\x0e\x32\x1b.quizwright.v1.Pair.VerdictH\x00\x88\x01\x01\x12\x0f\n\x07starter\x18\x07 \x01(\x08\"Q\n\x07Verdict\x12\x17\n\x13VERDICT_UNSPECIFIED\x10\x00\x12\x05\n\x01\x41\x10\x01\x12\x05\n\x01\x42\x10\x02\x12\x07\n\x03TIE\x10\x03\x12\x0c\n\x08\x42OTH_BAD\x10\x04\x12\x08\n\x04SKIP\x10\x05\x42\n\n\x08_verdict\"\xad\x01\n\nComparison\x12\x0f\n\x07pair_id\x18\x01 \x01(\t\x12#\n\x05\x62rief\x18\x02 \x01(\x0b\x32\x14.quizwright.v1.Brief\x12\'\n\x06\x63hosen\x18\x03 \x01(\x0b\x32\x17.quizwright.v1.Question\x12)\n\x08rejected\x18\x04 \x01(\x0b\x32\x17.quizwright.v1.Question\x12\x15\n\rcontrast_only\x18\x05 \x01(\x08\"}\n\x05Taste\x12\x14\n\x0c\x63hoice_count\x18\x01 \x01(\x05\x12(\n\x08leanings\x18\x02 \x03(\x0b\x32\x16.quizwright.v1.Leaning\x12\x0f\n\x07summary\x18\x03 \x03(\t\x12#\n\x05style\x18\x04 \x01(\x0b\x32\x14.quizwright.v1.Style\"Q\n\x07Leaning\x12\x0f\n\x07\x66\x65\x61ture\x18\x01 \x01(\t\x12\x12\n\npreference\x18\x02 \x01(\t\x12\x0e\n\x06weight\x18\x03 \x01(\x01\x12\x11\n\tcertainty\x18\x04 \x01(\x01\"K\n\x0fGetTasteRequest\x12\x12\n\nprofile_id\x18\x01 \x01(\t\x12$\n\rfirst_choices\x18\x02 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\x00\x00\"W\n\x11\x41\x64\x64\x43hoicesRequest\x12\x12\n\nprofile_id\x18\x01 \x01(\t\x12.\n\x0b\x63omparisons\x18\x02 \x03(\x0b\x32\x19.quizwright.v1.Comparison\"d\n\x14\x43reateProfileRequest\x12/\n\x07profile\x18\x01 \x01(\x0b\x32\x16.quizwright.v1.ProfileB\x06\x8a\xb5\x18\x02\x08\x01\x12\x1b\n\nrequest_id\x18\x02 \x01(\tB\x07\x8a\xb5\x18\x03\x18\xff\x01\"\x1f\n\x11GetProfileRequest\x12\n\n\x02id\x18\x01 \x01(\t\"l\n\x13ListProfilesRequest\x12 \n\tpage_size\x18\x01 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\x00\x00\x12\x1b\n\npage_token\x18\x02 \x01(\tB\x07\x8a\xb5\x18\x03\x18\xc8\x01\x12\x16\n\x0eneeds_training\x18\x03 \x01(\x08\"Y\n\x14ListProfilesResponse\x12(\n\x08profiles\x18\x01 \x03(\x0b\x32\x16.quizwright.v1.Profile\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"(\n\x12GetNextPairRequest\x12\x12\n\nprofile_id\x18\x01 \x01(\t\"J\n\x13GetNextPairResponse\x12!\n\x04pair\x18\x01 \x01(\x0b\x32\x13.quizwright.v1.Pair\x12\x10\n\x08\x63omplete\x18\x02 \x01(\x08\"e\n\x10ListPairsRequest\x12 \n\tpage_size\x18\x01 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\x00\x00\x12\x1b\n\npage_token\x18\x02 \x01(\tB\x07\x8a\xb5\x18\x03\x18\xc8\x01\x12\x12\n\nprofile_id\x18\x03 \x01(\t\"P\n\x11ListPairsResponse\x12\"\n\x05pairs\x18\x01 \x03(\x0b\x32\x13.quizwright.v1.Pair\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\">\n\x06\x43hoice\x12\x34\n\x07verdict\x18\x01 \x01(\x0e\x32\x1b.quizwright.v1.Pair.VerdictB\x06\x8a\xb5\x18\x02\x08\x01\"R\n\x10SetChoiceRequest\x12\x0f\n\x07pair_id\x18\x01 \x01(\t\x12-\n\x06\x63hoice\x18\x02 \x01(\x0b\x32\x15.quizwright.v1.ChoiceB\x06\x8a\xb5\x18\x02\x08\x01\"V\n\x16ListComparisonsRequest\x12\x12\n\nprofile_id\x18\x01 \x01(\t\x12\x10\n\x08\x62y_taste\x18\x02 \x01(\x08\x12\x16\n\x0elabelled_count\x18\x03 \x01(\x05\"b\n\x17ListComparisonsResponse\x12.\n\x0b\x63omparisons\x18\x01 \x03(\x0b\x32\x19.quizwright.v1.Comparison\x12\x17\n\x0f\x63hoice_revision\x18\x02 \x01(\x05\"\x8e\x01\n\x16\x41\x63tivateAdapterRequest\x12\x12\n\nprofile_id\x18\x01 \x01(\t\x12\'\n\x07\x61\x64\x61pter\x18\x02 \x01(\x0b\x32\x16.quizwright.v1.Adapter\x12\x1e\n\x07version\x18\x03 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\xf0?\x12\x17\n\x0f\x63hoice_revision\x18\x04 \x01(\x05\"t\n\x15RestoreAdapterRequest\x12\x12\n\nprofile_id\x18\x01 \x01(\t\x12\'\n\x07\x61\x64\x61pter\x18\x02 \x01(\x0b\x32\x16.quizwright.v1.Adapter\x12\x1e\n\x07version\x18\x03 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\x00\x00\"\x9d\x01\n\x14\x45xportChoicesRequest\x12\x12\n\nprofile_id\x18\x01 \x01(\t\x12:\n\x06\x66ormat\x18\x02 \x01(\x0e\x32*.quizwright.v1.ExportChoicesRequest.Format\"5\n\x06\x46ormat\x12\x16\n\x12\x46ORMAT_UNSPECIFIED\x10\x00\x12\x07\n\x03TRL\x10\x01\x12\n\n\x06OPENAI\x10\x02\";\n\x14ImportChoicesRequest\x12\x12\n\nprofile_id\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\x0c\"D\n\x15ImportChoicesResponse\x12\x13\n\x0b\x61\x64\x64\x65\x64_count\x18\x01 \x01(\x05\x12\x16\n\x0erepeated_count\x18\x02 \x01(\x05\x32\xb5\x08\n\x11PreferenceService\x12L\n\rCreateProfile\x12#.quizwright.v1.CreateProfileRequest\x1a\x16.quizwright.v1.Profile\x12\x46\n\nGetProfile\x12 .quizwright.v1.GetProfileRequest\x1a\x16.quizwright.v1.Profile\x12W\n\x0cListProfiles\x12\".quizwright.v1.ListProfilesRequest\x1a#.quizwright.v1.ListProfilesResponse\x12T\n\x0bGetNextPair\x12!.quizwright.v1.GetNextPairRequest\x1a\".quizwright.v1.GetNextPairResponse\x12N\n\tListPairs\x12\x1f.quizwright.v1.ListPairsRequest\x1a .quizwright.v1.ListPairsResponse\x12\x41\n\tSetChoice\x12\x1f.quizwright.v1.SetChoiceRequest\x1a\x13.quizwright.v1.Pair\x12@\n\x08GetTaste\x12\x1e.quizwright.v1.GetTasteRequest\x1a\x14.quizwright.v1.Taste\x12`\n\x0fListComparisons\x12%.quizwright.v1.ListComparisonsRequest\x1a&.quizwright.v1.ListComparisonsResponse\x12T\n\nAddChoices\x12 .quizwright.v1.AddChoicesRequest\x1a$.quizwright.v1.ImportChoicesResponse\x12P\n\rExportChoices\x12#.quizwright.v1.ExportChoicesRequest\x1a\x18.quizwright.v1.FilePiece0\x01\x12Z\n\rImportChoices\x12#.quizwright.v1.ImportChoicesRequest\x1a$.quizwright.v1.ImportChoicesResponse\x12P\n\x0f\x41\x63tivateAdapter\x12%.quizwright.v1.ActivateAdapterRequest\x1a\x16.quizwright.v1.Profile\x12N\n\x0eRestoreAdapter\x12$.quizwright.v1.RestoreAdapterRequest\x1a\x16.quizwright.v1.Profileb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1equizwright/v1/preference.proto\x12\rquizwright.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18quizwright/v1/file.proto\x1a\x19quizwright/v1/model.proto\x1a\x1cquizwright/v1/question.proto\x1a\x19quizwright/v1/rules.proto\x1a\x19quizwright/v1/style.proto\"\xab\x04\n\x07Profile\x12\x12\n\x02id\x18\x01 \x01(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12\x1f\n\x0c\x64isplay_name\x18\x02 \x01(\tB\t\x8a\xb5\x18\x05\x08\x01\x18\xc8\x01\x12\x1a\n\x07subject\x18\x03 \x01(\tB\t\x8a\xb5\x18\x05\x08\x01\x18\xc8\x01\x12\x15\n\x05grade\x18\x04 \x01(\tB\x06\x8a\xb5\x18\x02\x18\x64\x12\x1a\n\x06topics\x18\x05 \x03(\tB\n\x8a\xb5\x18\x06\x18\xf4\x03 \xf4\x03\x12\x32\n\rchoice_target\x18\x06 \x01(\x05\x42\x16\x8a\xb5\x18\x12)\x00\x00\x00\x00\x00\x00\xf0?1\x00\x00\x00\x00\x00@\x7f@H\x00\x88\x01\x01\x12\x1c\n\x0c\x63hoice_count\x18\x07 \x01(\x05\x42\x06\x8a\xb5\x18\x02\x10\x01\x12\x36\n\x0e\x61\x63tive_adapter\x18\x08 \x01(\x0b\x32\x16.quizwright.v1.AdapterB\x06\x8a\xb5\x18\x02\x10\x01\x12\x1e\n\x0e\x61\x63tive_version\x18\t \x01(\x05\x42\x06\x8a\xb5\x18\x02\x10\x01\x12\x37\n\x0b\x63reate_time\x18\n \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x06\x8a\xb5\x18\x02\x10\x01\x12\x1e\n\x0eneeds_training\x18\x0b \x01(\x08\x42\x06\x8a\xb5\x18\x02\x10\x01\x12\x36\n\x0bpair_source\x18\x0c \x01(\x0e\x32!.quizwright.v1.Profile.PairSource\"O\n\nPairSource\x12\x1b\n\x17PAIR_SOURCE_UNSPECIFIED\x10\x00\x12\t\n\x05MIXED\x10\x01\x12\x0c\n\x08STARTERS\x10\x02\x12\x0b\n\x07SAMPLED\x10\x03\x42\x10\n\x0e_choice_target\"\xd0\x03\n\x04Pair\x12\n\n\x02id\x18\x01 \x01(\t\x12\x12\n\nprofile_id\x18\x02 \x01(\t\x12#\n\x05\x62rief\x18\x03 \x01(\x0b\x32\x14.quizwright.v1.Brief\x12\"\n\x01\x61\x18\x04 \x01(\x0b\x32\x17.quizwright.v1.Question\x12\"\n\x01\x62\x18\x05 \x01(\x0b\x32\x17.quizwright.v1.Question\x12\x31\n\x07verdict\x18\x06 \x01(\x0e\x32\x1b.quizwright.v1.Pair.VerdictH\x00\x88\x01\x01\x12\x0f\n\x07starter\x18\x07 \x01(\x08\x12\x38\n\rinferred_from\x18\x08 \x01(\x0e\x32\x1c.quizwright.v1.Pair.InferredH\x01\x88\x01\x01\"Q\n\x07Verdict\x12\x17\n\x13VERDICT_UNSPECIFIED\x10\x00\x12\x05\n\x01\x41\x10\x01\x12\x05\n\x01\x42\x10\x02\x12\x07\n\x03TIE\x10\x03\x12\x0c\n\x08\x42OTH_BAD\x10\x04\x12\x08\n\x04SKIP\x10\x05\"L\n\x08Inferred\x12\x18\n\x14INFERRED_UNSPECIFIED\x10\x00\x12\x08\n\x04\x45\x44IT\x10\x01\x12\r\n\tREJECTION\x10\x02\x12\r\n\tPAST_EXAM\x10\x03\x42\n\n\x08_verdictB\x10\n\x0e_inferred_from\"\xad\x01\n\nComparison\x12\x0f\n\x07pair_id\x18\x01 \x01(\t\x12#\n\x05\x62rief\x18\x02 \x01(\x0b\x32\x14.quizwright.v1.Brief\x12\'\n\x06\x63hosen\x18\x03 \x01(\x0b\x32\x17.quizwright.v1.Question\x12)\n\x08rejected\x18\x04 \x01(\x0b\x32\x17.quizwright.v1.Question\x12\x15\n\rcontrast_only\x18\x05 \x01(\x08\"}\n\x05Taste\x12\x14\n\x0c\x63hoice_count\x18\x01 \x01(\x05\x12(\n\x08leanings\x18\x02 \x03(\x0b\x32\x16.quizwright.v1.Leaning\x12\x0f\n\x07summary\x18\x03 \x03(\t\x12#\n\x05style\x18\x04 \x01(\x0b\x32\x14.quizwright.v1.Style\"Q\n\x07Leaning\x12\x0f\n\x07\x66\x65\x61ture\x18\x01 \x01(\t\x12\x12\n\npreference\x18\x02 \x01(\t\x12\x0e\n\x06weight\x18\x03 \x01(\x01\x12\x11\n\tcertainty\x18\x04 \x01(\x01\"K\n\x0fGetTasteRequest\x12\x12\n\nprofile_id\x18\x01 \x01(\t\x12$\n\rfirst_choices\x18\x02 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\x00\x00\"W\n\x11\x41\x64\x64\x43hoicesRequest\x12\x12\n\nprofile_id\x18\x01 \x01(\t\x12.\n\x0b\x63omparisons\x18\x02 \x03(\x0b\x32\x19.quizwright.v1.Comparison\"j\n\x15ReplaceChoicesRequest\x12\x12\n\nprofile_id\x18\x01 \x01(\t\x12\x19\n\tsource_id\x18\x02 \x01(\tB\x06\x8a\xb5\x18\x02\x08\x01\x12\"\n\x05pairs\x18\x03 \x03(\x0b\x32\x13.quizwright.v1.Pair\"n\n\x11\x43hooseLikeRequest\x12\x12\n\nprofile_id\x18\x01 \x01(\t\x12\x19\n\tsource_id\x18\x02 \x01(\tB\x06\x8a\xb5\x18\x02\x08\x01\x12*\n\tquestions\x18\x03 \x03(\x0b\x32\x17.quizwright.v1.Question\"\"\n\x14\x44\x65leteProfileRequest\x12\n\n\x02id\x18\x01 \x01(\t\"d\n\x14\x43reateProfileRequest\x12/\n\x07profile\x18\x01 \x01(\x0b\x32\x16.quizwright.v1.ProfileB\x06\x8a\xb5\x18\x02\x08\x01\x12\x1b\n\nrequest_id\x18\x02 \x01(\tB\x07\x8a\xb5\x18\x03\x18\xff\x01\"\x1f\n\x11GetProfileRequest\x12\n\n\x02id\x18\x01 \x01(\t\"l\n\x13ListProfilesRequest\x12 \n\tpage_size\x18\x01 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\x00\x00\x12\x1b\n\npage_token\x18\x02 \x01(\tB\x07\x8a\xb5\x18\x03\x18\xc8\x01\x12\x16\n\x0eneeds_training\x18\x03 \x01(\x08\"Y\n\x14ListProfilesResponse\x12(\n\x08profiles\x18\x01 \x03(\x0b\x32\x16.quizwright.v1.Profile\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"(\n\x12GetNextPairRequest\x12\x12\n\nprofile_id\x18\x01 \x01(\t\"J\n\x13GetNextPairResponse\x12!\n\x04pair\x18\x01 \x01(\x0b\x32\x13.quizwright.v1.Pair\x12\x10\n\x08\x63omplete\x18\x02 \x01(\x08\"e\n\x10ListPairsRequest\x12 \n\tpage_size\x18\x01 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\x00\x00\x12\x1b\n\npage_token\x18\x02 \x01(\tB\x07\x8a\xb5\x18\x03\x18\xc8\x01\x12\x12\n\nprofile_id\x18\x03 \x01(\t\"P\n\x11ListPairsResponse\x12\"\n\x05pairs\x18\x01 \x03(\x0b\x32\x13.quizwright.v1.Pair\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\">\n\x06\x43hoice\x12\x34\n\x07verdict\x18\x01 \x01(\x0e\x32\x1b.quizwright.v1.Pair.VerdictB\x06\x8a\xb5\x18\x02\x08\x01\"R\n\x10SetChoiceRequest\x12\x0f\n\x07pair_id\x18\x01 \x01(\t\x12-\n\x06\x63hoice\x18\x02 \x01(\x0b\x32\x15.quizwright.v1.ChoiceB\x06\x8a\xb5\x18\x02\x08\x01\"V\n\x16ListComparisonsRequest\x12\x12\n\nprofile_id\x18\x01 \x01(\t\x12\x10\n\x08\x62y_taste\x18\x02 \x01(\x08\x12\x16\n\x0elabelled_count\x18\x03 \x01(\x05\"b\n\x17ListComparisonsResponse\x12.\n\x0b\x63omparisons\x18\x01 \x03(\x0b\x32\x19.quizwright.v1.Comparison\x12\x17\n\x0f\x63hoice_revision\x18\x02 \x01(\x05\"\x8e\x01\n\x16\x41\x63tivateAdapterRequest\x12\x12\n\nprofile_id\x18\x01 \x01(\t\x12\'\n\x07\x61\x64\x61pter\x18\x02 \x01(\x0b\x32\x16.quizwright.v1.Adapter\x12\x1e\n\x07version\x18\x03 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\xf0?\x12\x17\n\x0f\x63hoice_revision\x18\x04 \x01(\x05\"t\n\x15RestoreAdapterRequest\x12\x12\n\nprofile_id\x18\x01 \x01(\t\x12\'\n\x07\x61\x64\x61pter\x18\x02 \x01(\x0b\x32\x16.quizwright.v1.Adapter\x12\x1e\n\x07version\x18\x03 \x01(\x05\x42\r\x8a\xb5\x18\t)\x00\x00\x00\x00\x00\x00\x00\x00\"\x9d\x01\n\x14\x45xportChoicesRequest\x12\x12\n\nprofile_id\x18\x01 \x01(\t\x12:\n\x06\x66ormat\x18\x02 \x01(\x0e\x32*.quizwright.v1.ExportChoicesRequest.Format\"5\n\x06\x46ormat\x12\x16\n\x12\x46ORMAT_UNSPECIFIED\x10\x00\x12\x07\n\x03TRL\x10\x01\x12\n\n\x06OPENAI\x10\x02\";\n\x14ImportChoicesRequest\x12\x12\n\nprofile_id\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\x0c\"D\n\x15ImportChoicesResponse\x12\x13\n\x0b\x61\x64\x64\x65\x64_count\x18\x01 \x01(\x05\x12\x16\n\x0erepeated_count\x18\x02 \x01(\x05\x32\x99\n\n\x11PreferenceService\x12L\n\rCreateProfile\x12#.quizwright.v1.CreateProfileRequest\x1a\x16.quizwright.v1.Profile\x12\x46\n\nGetProfile\x12 .quizwright.v1.GetProfileRequest\x1a\x16.quizwright.v1.Profile\x12W\n\x0cListProfiles\x12\".quizwright.v1.ListProfilesRequest\x1a#.quizwright.v1.ListProfilesResponse\x12L\n\rDeleteProfile\x12#.quizwright.v1.DeleteProfileRequest\x1a\x16.google.protobuf.Empty\x12T\n\x0bGetNextPair\x12!.quizwright.v1.GetNextPairRequest\x1a\".quizwright.v1.GetNextPairResponse\x12N\n\tListPairs\x12\x1f.quizwright.v1.ListPairsRequest\x1a .quizwright.v1.ListPairsResponse\x12\x41\n\tSetChoice\x12\x1f.quizwright.v1.SetChoiceRequest\x1a\x13.quizwright.v1.Pair\x12@\n\x08GetTaste\x12\x1e.quizwright.v1.GetTasteRequest\x1a\x14.quizwright.v1.Taste\x12`\n\x0fListComparisons\x12%.quizwright.v1.ListComparisonsRequest\x1a&.quizwright.v1.ListComparisonsResponse\x12T\n\nAddChoices\x12 .quizwright.v1.AddChoicesRequest\x1a$.quizwright.v1.ImportChoicesResponse\x12N\n\x0eReplaceChoices\x12$.quizwright.v1.ReplaceChoicesRequest\x1a\x16.google.protobuf.Empty\x12\x44\n\nChooseLike\x12 .quizwright.v1.ChooseLikeRequest\x1a\x14.quizwright.v1.Taste\x12P\n\rExportChoices\x12#.quizwright.v1.ExportChoicesRequest\x1a\x18.quizwright.v1.FilePiece0\x01\x12Z\n\rImportChoices\x12#.quizwright.v1.ImportChoicesRequest\x1a$.quizwright.v1.ImportChoicesResponse\x12P\n\x0f\x41\x63tivateAdapter\x12%.quizwright.v1.ActivateAdapterRequest\x1a\x16.quizwright.v1.Profile\x12N\n\x0eRestoreAdapter\x12$.quizwright.v1.RestoreAdapterRequest\x1a\x16.quizwright.v1.Profileb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -61,6 +62,10 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_PROFILE'].fields_by_name['needs_training']._serialized_options = b'\212\265\030\002\020\001'
   _globals['_GETTASTEREQUEST'].fields_by_name['first_choices']._loaded_options = None
   _globals['_GETTASTEREQUEST'].fields_by_name['first_choices']._serialized_options = b'\212\265\030\t)\000\000\000\000\000\000\000\000'
+  _globals['_REPLACECHOICESREQUEST'].fields_by_name['source_id']._loaded_options = None
+  _globals['_REPLACECHOICESREQUEST'].fields_by_name['source_id']._serialized_options = b'\212\265\030\002\010\001'
+  _globals['_CHOOSELIKEREQUEST'].fields_by_name['source_id']._loaded_options = None
+  _globals['_CHOOSELIKEREQUEST'].fields_by_name['source_id']._serialized_options = b'\212\265\030\002\010\001'
   _globals['_CREATEPROFILEREQUEST'].fields_by_name['profile']._loaded_options = None
   _globals['_CREATEPROFILEREQUEST'].fields_by_name['profile']._serialized_options = b'\212\265\030\002\010\001'
   _globals['_CREATEPROFILEREQUEST'].fields_by_name['request_id']._loaded_options = None
@@ -81,60 +86,68 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_ACTIVATEADAPTERREQUEST'].fields_by_name['version']._serialized_options = b'\212\265\030\t)\000\000\000\000\000\000\360?'
   _globals['_RESTOREADAPTERREQUEST'].fields_by_name['version']._loaded_options = None
   _globals['_RESTOREADAPTERREQUEST'].fields_by_name['version']._serialized_options = b'\212\265\030\t)\000\000\000\000\000\000\000\000'
-  _globals['_PROFILE']._serialized_start=220
-  _globals['_PROFILE']._serialized_end=775
-  _globals['_PROFILE_PAIRSOURCE']._serialized_start=678
-  _globals['_PROFILE_PAIRSOURCE']._serialized_end=757
-  _globals['_PAIR']._serialized_start=778
-  _globals['_PAIR']._serialized_end=1088
-  _globals['_PAIR_VERDICT']._serialized_start=995
-  _globals['_PAIR_VERDICT']._serialized_end=1076
-  _globals['_COMPARISON']._serialized_start=1091
-  _globals['_COMPARISON']._serialized_end=1264
-  _globals['_TASTE']._serialized_start=1266
-  _globals['_TASTE']._serialized_end=1391
-  _globals['_LEANING']._serialized_start=1393
-  _globals['_LEANING']._serialized_end=1474
-  _globals['_GETTASTEREQUEST']._serialized_start=1476
-  _globals['_GETTASTEREQUEST']._serialized_end=1551
-  _globals['_ADDCHOICESREQUEST']._serialized_start=1553
-  _globals['_ADDCHOICESREQUEST']._serialized_end=1640
-  _globals['_CREATEPROFILEREQUEST']._serialized_start=1642
-  _globals['_CREATEPROFILEREQUEST']._serialized_end=1742
-  _globals['_GETPROFILEREQUEST']._serialized_start=1744
-  _globals['_GETPROFILEREQUEST']._serialized_end=1775
-  _globals['_LISTPROFILESREQUEST']._serialized_start=1777
-  _globals['_LISTPROFILESREQUEST']._serialized_end=1885
-  _globals['_LISTPROFILESRESPONSE']._serialized_start=1887
-  _globals['_LISTPROFILESRESPONSE']._serialized_end=1976
-  _globals['_GETNEXTPAIRREQUEST']._serialized_start=1978
-  _globals['_GETNEXTPAIRREQUEST']._serialized_end=2018
-  _globals['_GETNEXTPAIRRESPONSE']._serialized_start=2020
-  _globals['_GETNEXTPAIRRESPONSE']._serialized_end=2094
-  _globals['_LISTPAIRSREQUEST']._serialized_start=2096
-  _globals['_LISTPAIRSREQUEST']._serialized_end=2197
-  _globals['_LISTPAIRSRESPONSE']._serialized_start=2199
-  _globals['_LISTPAIRSRESPONSE']._serialized_end=2279
-  _globals['_CHOICE']._serialized_start=2281
-  _globals['_CHOICE']._serialized_end=2343
-  _globals['_SETCHOICEREQUEST']._serialized_start=2345
-  _globals['_SETCHOICEREQUEST']._serialized_end=2427
-  _globals['_LISTCOMPARISONSREQUEST']._serialized_start=2429
-  _globals['_LISTCOMPARISONSREQUEST']._serialized_end=2515
-  _globals['_LISTCOMPARISONSRESPONSE']._serialized_start=2517
-  _globals['_LISTCOMPARISONSRESPONSE']._serialized_end=2615
-  _globals['_ACTIVATEADAPTERREQUEST']._serialized_start=2618
-  _globals['_ACTIVATEADAPTERREQUEST']._serialized_end=2760
-  _globals['_RESTOREADAPTERREQUEST']._serialized_start=2762
-  _globals['_RESTOREADAPTERREQUEST']._serialized_end=2878
-  _globals['_EXPORTCHOICESREQUEST']._serialized_start=2881
-  _globals['_EXPORTCHOICESREQUEST']._serialized_end=3038
-  _globals['_EXPORTCHOICESREQUEST_FORMAT']._serialized_start=2985
-  _globals['_EXPORTCHOICESREQUEST_FORMAT']._serialized_end=3038
-  _globals['_IMPORTCHOICESREQUEST']._serialized_start=3040
-  _globals['_IMPORTCHOICESREQUEST']._serialized_end=3099
-  _globals['_IMPORTCHOICESRESPONSE']._serialized_start=3101
-  _globals['_IMPORTCHOICESRESPONSE']._serialized_end=3169
-  _globals['_PREFERENCESERVICE']._serialized_start=3172
-  _globals['_PREFERENCESERVICE']._serialized_end=4249
+  _globals['_PROFILE']._serialized_start=249
+  _globals['_PROFILE']._serialized_end=804
+  _globals['_PROFILE_PAIRSOURCE']._serialized_start=707
+  _globals['_PROFILE_PAIRSOURCE']._serialized_end=786
+  _globals['_PAIR']._serialized_start=807
+  _globals['_PAIR']._serialized_end=1271
+  _globals['_PAIR_VERDICT']._serialized_start=1082
+  _globals['_PAIR_VERDICT']._serialized_end=1163
+  _globals['_PAIR_INFERRED']._serialized_start=1165
+  _globals['_PAIR_INFERRED']._serialized_end=1241
+  _globals['_COMPARISON']._serialized_start=1274
+  _globals['_COMPARISON']._serialized_end=1447
+  _globals['_TASTE']._serialized_start=1449
+  _globals['_TASTE']._serialized_end=1574
+  _globals['_LEANING']._serialized_start=1576
+  _globals['_LEANING']._serialized_end=1657
+  _globals['_GETTASTEREQUEST']._serialized_start=1659
+  _globals['_GETTASTEREQUEST']._serialized_end=1734
+  _globals['_ADDCHOICESREQUEST']._serialized_start=1736
+  _globals['_ADDCHOICESREQUEST']._serialized_end=1823
+  _globals['_REPLACECHOICESREQUEST']._serialized_start=1825
+  _globals['_REPLACECHOICESREQUEST']._serialized_end=1931
+  _globals['_CHOOSELIKEREQUEST']._serialized_start=1933
+  _globals['_CHOOSELIKEREQUEST']._serialized_end=2043
+  _globals['_DELETEPROFILEREQUEST']._serialized_start=2045
+  _globals['_DELETEPROFILEREQUEST']._serialized_end=2079
+  _globals['_CREATEPROFILEREQUEST']._serialized_start=2081
+  _globals['_CREATEPROFILEREQUEST']._serialized_end=2181
+  _globals['_GETPROFILEREQUEST']._serialized_start=2183
+  _globals['_GETPROFILEREQUEST']._serialized_end=2214
+  _globals['_LISTPROFILESREQUEST']._serialized_start=2216
+  _globals['_LISTPROFILESREQUEST']._serialized_end=2324
+  _globals['_LISTPROFILESRESPONSE']._serialized_start=2326
+  _globals['_LISTPROFILESRESPONSE']._serialized_end=2415
+  _globals['_GETNEXTPAIRREQUEST']._serialized_start=2417
+  _globals['_GETNEXTPAIRREQUEST']._serialized_end=2457
+  _globals['_GETNEXTPAIRRESPONSE']._serialized_start=2459
+  _globals['_GETNEXTPAIRRESPONSE']._serialized_end=2533
+  _globals['_LISTPAIRSREQUEST']._serialized_start=2535
+  _globals['_LISTPAIRSREQUEST']._serialized_end=2636
+  _globals['_LISTPAIRSRESPONSE']._serialized_start=2638
+  _globals['_LISTPAIRSRESPONSE']._serialized_end=2718
+  _globals['_CHOICE']._serialized_start=2720
+  _globals['_CHOICE']._serialized_end=2782
+  _globals['_SETCHOICEREQUEST']._serialized_start=2784
+  _globals['_SETCHOICEREQUEST']._serialized_end=2866
+  _globals['_LISTCOMPARISONSREQUEST']._serialized_start=2868
+  _globals['_LISTCOMPARISONSREQUEST']._serialized_end=2954
+  _globals['_LISTCOMPARISONSRESPONSE']._serialized_start=2956
+  _globals['_LISTCOMPARISONSRESPONSE']._serialized_end=3054
+  _globals['_ACTIVATEADAPTERREQUEST']._serialized_start=3057
+  _globals['_ACTIVATEADAPTERREQUEST']._serialized_end=3199
+  _globals['_RESTOREADAPTERREQUEST']._serialized_start=3201
+  _globals['_RESTOREADAPTERREQUEST']._serialized_end=3317
+  _globals['_EXPORTCHOICESREQUEST']._serialized_start=3320
+  _globals['_EXPORTCHOICESREQUEST']._serialized_end=3477
+  _globals['_EXPORTCHOICESREQUEST_FORMAT']._serialized_start=3424
+  _globals['_EXPORTCHOICESREQUEST_FORMAT']._serialized_end=3477
+  _globals['_IMPORTCHOICESREQUEST']._serialized_start=3479
+  _globals['_IMPORTCHOICESREQUEST']._serialized_end=3538
+  _globals['_IMPORTCHOICESRESPONSE']._serialized_start=3540
+  _globals['_IMPORTCHOICESRESPONSE']._serialized_end=3608
+  _globals['_PREFERENCESERVICE']._serialized_start=3611
+  _globals['_PREFERENCESERVICE']._serialized_end=4916
 # @@protoc_insertion_point(module_scope)

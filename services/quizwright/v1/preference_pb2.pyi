@@ -141,6 +141,29 @@ class Pair(_message.Message):
     BOTH_BAD: Pair.Verdict.ValueType  # 4
     SKIP: Pair.Verdict.ValueType  # 5
 
+    class _Inferred:
+        ValueType = _typing.NewType("ValueType", _builtins.int)
+        V: _TypeAlias = ValueType  # noqa: Y015
+
+    class _InferredEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[Pair._Inferred.ValueType], _builtins.type):
+        DESCRIPTOR: _descriptor.EnumDescriptor
+        INFERRED_UNSPECIFIED: Pair._Inferred.ValueType  # 0
+        EDIT: Pair._Inferred.ValueType  # 1
+        """A is a question as it was edited, and B as it was at first."""
+        REJECTION: Pair._Inferred.ValueType  # 2
+        """B was rejected, and A was kept."""
+        PAST_EXAM: Pair._Inferred.ValueType  # 3
+        """The side that is more like an imported exam won."""
+
+    class Inferred(_Inferred, metaclass=_InferredEnumTypeWrapper): ...
+    INFERRED_UNSPECIFIED: Pair.Inferred.ValueType  # 0
+    EDIT: Pair.Inferred.ValueType  # 1
+    """A is a question as it was edited, and B as it was at first."""
+    REJECTION: Pair.Inferred.ValueType  # 2
+    """B was rejected, and A was kept."""
+    PAST_EXAM: Pair.Inferred.ValueType  # 3
+    """The side that is more like an imported exam won."""
+
     ID_FIELD_NUMBER: _builtins.int
     PROFILE_ID_FIELD_NUMBER: _builtins.int
     BRIEF_FIELD_NUMBER: _builtins.int
@@ -148,12 +171,15 @@ class Pair(_message.Message):
     B_FIELD_NUMBER: _builtins.int
     VERDICT_FIELD_NUMBER: _builtins.int
     STARTER_FIELD_NUMBER: _builtins.int
+    INFERRED_FROM_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     profile_id: _builtins.str
     verdict: Global___Pair.Verdict.ValueType
     """Absent until a choice is made."""
     starter: _builtins.bool
     """It is from the starter library, which a model wrote, and may be on another subject than the profile's."""
+    inferred_from: Global___Pair.Inferred.ValueType
+    """What its verdict was inferred from. Absent if it was put to the teacher, or imported as a choice."""
     @_builtins.property
     def brief(self) -> _question_pb2.Brief: ...
     @_builtins.property
@@ -170,13 +196,19 @@ class Pair(_message.Message):
         b: _question_pb2.Question | None = ...,
         verdict: Global___Pair.Verdict.ValueType | None = ...,
         starter: _builtins.bool = ...,
+        inferred_from: Global___Pair.Inferred.ValueType | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_verdict", b"_verdict", "a", b"a", "b", b"b", "brief", b"brief", "verdict", b"verdict"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_inferred_from", b"_inferred_from", "_verdict", b"_verdict", "a", b"a", "b", b"b", "brief", b"brief", "inferred_from", b"inferred_from", "verdict", b"verdict"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_verdict", b"_verdict", "a", b"a", "b", b"b", "brief", b"brief", "id", b"id", "profile_id", b"profile_id", "starter", b"starter", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_inferred_from", b"_inferred_from", "_verdict", b"_verdict", "a", b"a", "b", b"b", "brief", b"brief", "id", b"id", "inferred_from", b"inferred_from", "profile_id", b"profile_id", "starter", b"starter", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__inferred_from: _TypeAlias = _typing.Literal["inferred_from"]  # noqa: Y015
+    _WhichOneofArgType__inferred_from: _TypeAlias = _typing.Literal["_inferred_from", b"_inferred_from"]  # noqa: Y015
     _WhichOneofReturnType__verdict: _TypeAlias = _typing.Literal["verdict"]  # noqa: Y015
     _WhichOneofArgType__verdict: _TypeAlias = _typing.Literal["_verdict", b"_verdict"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__inferred_from) -> _WhichOneofReturnType__inferred_from | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__verdict) -> _WhichOneofReturnType__verdict | None: ...
 
 Global___Pair: _TypeAlias = Pair  # noqa: Y015
@@ -336,6 +368,81 @@ class AddChoicesRequest(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___AddChoicesRequest: _TypeAlias = AddChoicesRequest  # noqa: Y015
+
+@_typing.final
+class ReplaceChoicesRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PROFILE_ID_FIELD_NUMBER: _builtins.int
+    SOURCE_ID_FIELD_NUMBER: _builtins.int
+    PAIRS_FIELD_NUMBER: _builtins.int
+    profile_id: _builtins.str
+    source_id: _builtins.str
+    """What they were inferred from."""
+    @_builtins.property
+    def pairs(self) -> _containers.RepeatedCompositeFieldContainer[Global___Pair]:
+        """With their verdicts, and without ids."""
+
+    def __init__(
+        self,
+        *,
+        profile_id: _builtins.str = ...,
+        source_id: _builtins.str = ...,
+        pairs: _abc.Iterable[Global___Pair] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["pairs", b"pairs", "profile_id", b"profile_id", "source_id", b"source_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReplaceChoicesRequest: _TypeAlias = ReplaceChoicesRequest  # noqa: Y015
+
+@_typing.final
+class ChooseLikeRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PROFILE_ID_FIELD_NUMBER: _builtins.int
+    SOURCE_ID_FIELD_NUMBER: _builtins.int
+    QUESTIONS_FIELD_NUMBER: _builtins.int
+    profile_id: _builtins.str
+    source_id: _builtins.str
+    """As for ReplaceChoices, which can take the choices back."""
+    @_builtins.property
+    def questions(self) -> _containers.RepeatedCompositeFieldContainer[_question_pb2.Question]: ...
+    def __init__(
+        self,
+        *,
+        profile_id: _builtins.str = ...,
+        source_id: _builtins.str = ...,
+        questions: _abc.Iterable[_question_pb2.Question] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["profile_id", b"profile_id", "questions", b"questions", "source_id", b"source_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ChooseLikeRequest: _TypeAlias = ChooseLikeRequest  # noqa: Y015
+
+@_typing.final
+class DeleteProfileRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeleteProfileRequest: _TypeAlias = DeleteProfileRequest  # noqa: Y015
 
 @_typing.final
 class CreateProfileRequest(_message.Message):

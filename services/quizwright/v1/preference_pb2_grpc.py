@@ -3,6 +3,7 @@
 import grpc
 import warnings
 
+from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
 from quizwright.v1 import file_pb2 as quizwright_dot_v1_dot_file__pb2
 from quizwright.v1 import preference_pb2 as quizwright_dot_v1_dot_preference__pb2
 
@@ -51,6 +52,11 @@ class PreferenceServiceStub:
                 request_serializer=quizwright_dot_v1_dot_preference__pb2.ListProfilesRequest.SerializeToString,
                 response_deserializer=quizwright_dot_v1_dot_preference__pb2.ListProfilesResponse.FromString,
                 _registered_method=True)
+        self.DeleteProfile = channel.unary_unary(
+                '/quizwright.v1.PreferenceService/DeleteProfile',
+                request_serializer=quizwright_dot_v1_dot_preference__pb2.DeleteProfileRequest.SerializeToString,
+                response_deserializer=google_dot_protobuf_dot_empty__pb2.Empty.FromString,
+                _registered_method=True)
         self.GetNextPair = channel.unary_unary(
                 '/quizwright.v1.PreferenceService/GetNextPair',
                 request_serializer=quizwright_dot_v1_dot_preference__pb2.GetNextPairRequest.SerializeToString,
@@ -80,6 +86,16 @@ class PreferenceServiceStub:
                 '/quizwright.v1.PreferenceService/AddChoices',
                 request_serializer=quizwright_dot_v1_dot_preference__pb2.AddChoicesRequest.SerializeToString,
                 response_deserializer=quizwright_dot_v1_dot_preference__pb2.ImportChoicesResponse.FromString,
+                _registered_method=True)
+        self.ReplaceChoices = channel.unary_unary(
+                '/quizwright.v1.PreferenceService/ReplaceChoices',
+                request_serializer=quizwright_dot_v1_dot_preference__pb2.ReplaceChoicesRequest.SerializeToString,
+                response_deserializer=google_dot_protobuf_dot_empty__pb2.Empty.FromString,
+                _registered_method=True)
+        self.ChooseLike = channel.unary_unary(
+                '/quizwright.v1.PreferenceService/ChooseLike',
+                request_serializer=quizwright_dot_v1_dot_preference__pb2.ChooseLikeRequest.SerializeToString,
+                response_deserializer=quizwright_dot_v1_dot_preference__pb2.Taste.FromString,
                 _registered_method=True)
         self.ExportChoices = channel.unary_stream(
                 '/quizwright.v1.PreferenceService/ExportChoices',
@@ -128,6 +144,13 @@ class PreferenceServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def DeleteProfile(self, request, context):
+        """Deletes a profile with its choices, documents, questions, jobs and adapters. A running job stops.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetNextPair(self, request, context):
         """Gets a pair that has no verdict. Asking again gives the same pair.
         """
@@ -165,6 +188,20 @@ class PreferenceServiceServicer:
 
     def AddChoices(self, request, context):
         """Adds choices. Those that the profile already has are passed over.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReplaceChoices(self, request, context):
+        """Makes these the choices that stand for some reviews, in place of any others.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ChooseLike(self, request, context):
+        """Chooses between starter pairs as the writer of these questions would, unless that has been done for them.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -216,6 +253,11 @@ def add_PreferenceServiceServicer_to_server(servicer, server):
                     request_deserializer=quizwright_dot_v1_dot_preference__pb2.ListProfilesRequest.FromString,
                     response_serializer=quizwright_dot_v1_dot_preference__pb2.ListProfilesResponse.SerializeToString,
             ),
+            'DeleteProfile': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteProfile,
+                    request_deserializer=quizwright_dot_v1_dot_preference__pb2.DeleteProfileRequest.FromString,
+                    response_serializer=google_dot_protobuf_dot_empty__pb2.Empty.SerializeToString,
+            ),
             'GetNextPair': grpc.unary_unary_rpc_method_handler(
                     servicer.GetNextPair,
                     request_deserializer=quizwright_dot_v1_dot_preference__pb2.GetNextPairRequest.FromString,
@@ -245,6 +287,16 @@ def add_PreferenceServiceServicer_to_server(servicer, server):
                     servicer.AddChoices,
                     request_deserializer=quizwright_dot_v1_dot_preference__pb2.AddChoicesRequest.FromString,
                     response_serializer=quizwright_dot_v1_dot_preference__pb2.ImportChoicesResponse.SerializeToString,
+            ),
+            'ReplaceChoices': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReplaceChoices,
+                    request_deserializer=quizwright_dot_v1_dot_preference__pb2.ReplaceChoicesRequest.FromString,
+                    response_serializer=google_dot_protobuf_dot_empty__pb2.Empty.SerializeToString,
+            ),
+            'ChooseLike': grpc.unary_unary_rpc_method_handler(
+                    servicer.ChooseLike,
+                    request_deserializer=quizwright_dot_v1_dot_preference__pb2.ChooseLikeRequest.FromString,
+                    response_serializer=quizwright_dot_v1_dot_preference__pb2.Taste.SerializeToString,
             ),
             'ExportChoices': grpc.unary_stream_rpc_method_handler(
                     servicer.ExportChoices,
@@ -349,6 +401,33 @@ class PreferenceService:
             '/quizwright.v1.PreferenceService/ListProfiles',
             quizwright_dot_v1_dot_preference__pb2.ListProfilesRequest.SerializeToString,
             quizwright_dot_v1_dot_preference__pb2.ListProfilesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeleteProfile(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quizwright.v1.PreferenceService/DeleteProfile',
+            quizwright_dot_v1_dot_preference__pb2.DeleteProfileRequest.SerializeToString,
+            google_dot_protobuf_dot_empty__pb2.Empty.FromString,
             options,
             channel_credentials,
             insecure,
@@ -511,6 +590,60 @@ class PreferenceService:
             '/quizwright.v1.PreferenceService/AddChoices',
             quizwright_dot_v1_dot_preference__pb2.AddChoicesRequest.SerializeToString,
             quizwright_dot_v1_dot_preference__pb2.ImportChoicesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReplaceChoices(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quizwright.v1.PreferenceService/ReplaceChoices',
+            quizwright_dot_v1_dot_preference__pb2.ReplaceChoicesRequest.SerializeToString,
+            google_dot_protobuf_dot_empty__pb2.Empty.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ChooseLike(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quizwright.v1.PreferenceService/ChooseLike',
+            quizwright_dot_v1_dot_preference__pb2.ChooseLikeRequest.SerializeToString,
+            quizwright_dot_v1_dot_preference__pb2.Taste.FromString,
             options,
             channel_credentials,
             insecure,

@@ -4,6 +4,7 @@ isort:skip_file
 """
 
 from collections import abc as _abc
+from google.protobuf import empty_pb2 as _empty_pb2
 from grpc import aio as _aio
 from quizwright.v1 import file_pb2 as _file_pb2
 from quizwright.v1 import preference_pb2 as _preference_pb2
@@ -23,6 +24,8 @@ class PreferenceServiceStub:
     """Gets a profile."""
     ListProfiles: _aio.UnaryUnaryMultiCallable[_preference_pb2.ListProfilesRequest, _preference_pb2.ListProfilesResponse]
     """Lists profiles, newest first."""
+    DeleteProfile: _aio.UnaryUnaryMultiCallable[_preference_pb2.DeleteProfileRequest, _empty_pb2.Empty]
+    """Deletes a profile with its choices, documents, questions, jobs and adapters. A running job stops."""
     GetNextPair: _aio.UnaryUnaryMultiCallable[_preference_pb2.GetNextPairRequest, _preference_pb2.GetNextPairResponse]
     """Gets a pair that has no verdict. Asking again gives the same pair."""
     ListPairs: _aio.UnaryUnaryMultiCallable[_preference_pb2.ListPairsRequest, _preference_pb2.ListPairsResponse]
@@ -35,6 +38,10 @@ class PreferenceServiceStub:
     """Lists what training learns from: the pairs where one side won, oldest first."""
     AddChoices: _aio.UnaryUnaryMultiCallable[_preference_pb2.AddChoicesRequest, _preference_pb2.ImportChoicesResponse]
     """Adds choices. Those that the profile already has are passed over."""
+    ReplaceChoices: _aio.UnaryUnaryMultiCallable[_preference_pb2.ReplaceChoicesRequest, _empty_pb2.Empty]
+    """Makes these the choices that stand for some reviews, in place of any others."""
+    ChooseLike: _aio.UnaryUnaryMultiCallable[_preference_pb2.ChooseLikeRequest, _preference_pb2.Taste]
+    """Chooses between starter pairs as the writer of these questions would, unless that has been done for them."""
     ExportChoices: _aio.UnaryStreamMultiCallable[_preference_pb2.ExportChoicesRequest, _file_pb2.FilePiece]
     """Downloads the pairs where one side won, as JSONL."""
     ImportChoices: _aio.UnaryUnaryMultiCallable[_preference_pb2.ImportChoicesRequest, _preference_pb2.ImportChoicesResponse]
@@ -70,6 +77,14 @@ class PreferenceServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _aio.ServicerContext[_preference_pb2.ListProfilesRequest, _abc.Awaitable[_preference_pb2.ListProfilesResponse]],
     ) -> _abc.Awaitable[_preference_pb2.ListProfilesResponse]:
         """Lists profiles, newest first."""
+
+    @_abc_1.abstractmethod
+    def DeleteProfile(
+        self,
+        request: _preference_pb2.DeleteProfileRequest,
+        context: _aio.ServicerContext[_preference_pb2.DeleteProfileRequest, _abc.Awaitable[_empty_pb2.Empty]],
+    ) -> _abc.Awaitable[_empty_pb2.Empty]:
+        """Deletes a profile with its choices, documents, questions, jobs and adapters. A running job stops."""
 
     @_abc_1.abstractmethod
     def GetNextPair(
@@ -118,6 +133,22 @@ class PreferenceServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _aio.ServicerContext[_preference_pb2.AddChoicesRequest, _abc.Awaitable[_preference_pb2.ImportChoicesResponse]],
     ) -> _abc.Awaitable[_preference_pb2.ImportChoicesResponse]:
         """Adds choices. Those that the profile already has are passed over."""
+
+    @_abc_1.abstractmethod
+    def ReplaceChoices(
+        self,
+        request: _preference_pb2.ReplaceChoicesRequest,
+        context: _aio.ServicerContext[_preference_pb2.ReplaceChoicesRequest, _abc.Awaitable[_empty_pb2.Empty]],
+    ) -> _abc.Awaitable[_empty_pb2.Empty]:
+        """Makes these the choices that stand for some reviews, in place of any others."""
+
+    @_abc_1.abstractmethod
+    def ChooseLike(
+        self,
+        request: _preference_pb2.ChooseLikeRequest,
+        context: _aio.ServicerContext[_preference_pb2.ChooseLikeRequest, _abc.Awaitable[_preference_pb2.Taste]],
+    ) -> _abc.Awaitable[_preference_pb2.Taste]:
+        """Chooses between starter pairs as the writer of these questions would, unless that has been done for them."""
 
     @_abc_1.abstractmethod
     def ExportChoices(

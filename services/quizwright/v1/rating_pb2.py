@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from quizwright.v1 import rules_pb2 as quizwright_dot_v1_dot_rules__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aquizwright/v1/rating.proto\x12\rquizwright.v1\x1a\x19quizwright/v1/rules.proto\"Z\n\x1a\x44ownloadRatingSheetRequest\x12\x15\n\revaluation_id\x18\x01 \x01(\t\x12%\n\x05\x63ount\x18\x02 \x01(\x05\x42\x16\x8a\xb5\x18\x12)\x00\x00\x00\x00\x00\x00\x00\x00\x31\x00\x00\x00\x00\x00@\x8f@\"T\n\x11SetRatingsRequest\x12\x15\n\revaluation_id\x18\x01 \x01(\t\x12\x17\n\x05rater\x18\x02 \x01(\tB\x08\x8a\xb5\x18\x04\x08\x01\x18\x64\x12\x0f\n\x07\x63ontent\x18\x03 \x01(\x0c\"\x85\x02\n\x07Ratings\x12\r\n\x05rater\x18\x01 \x01(\t\x12\x30\n\x05items\x18\x02 \x03(\x0b\x32!.quizwright.v1.Ratings.ItemsEntry\x1an\n\x04Item\x12\x37\n\x06scores\x18\x01 \x03(\x0b\x32\'.quizwright.v1.Ratings.Item.ScoresEntry\x1a-\n\x0bScoresEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1aI\n\nItemsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12*\n\x05value\x18\x02 \x01(\x0b\x32\x1b.quizwright.v1.Ratings.Item:\x02\x38\x01\",\n\x13GetAgreementRequest\x12\x15\n\revaluation_id\x18\x01 \x01(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aquizwright/v1/rating.proto\x12\rquizwright.v1\x1a\x19quizwright/v1/rules.proto\"Z\n\x1a\x44ownloadRatingSheetRequest\x12\x15\n\revaluation_id\x18\x01 \x01(\t\x12%\n\x05\x63ount\x18\x02 \x01(\x05\x42\x16\x8a\xb5\x18\x12)\x00\x00\x00\x00\x00\x00\x00\x00\x31\x00\x00\x00\x00\x00@\x8f@\"T\n\x11SetRatingsRequest\x12\x15\n\revaluation_id\x18\x01 \x01(\t\x12\x17\n\x05rater\x18\x02 \x01(\tB\x08\x8a\xb5\x18\x04\x08\x01\x18\x64\x12\x0f\n\x07\x63ontent\x18\x03 \x01(\x0c\"\x85\x02\n\x07Ratings\x12\r\n\x05rater\x18\x01 \x01(\t\x12\x30\n\x05items\x18\x02 \x03(\x0b\x32!.quizwright.v1.Ratings.ItemsEntry\x1an\n\x04Item\x12\x37\n\x06scores\x18\x01 \x03(\x0b\x32\'.quizwright.v1.Ratings.Item.ScoresEntry\x1a-\n\x0bScoresEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1aI\n\nItemsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12*\n\x05value\x18\x02 \x01(\x0b\x32\x1b.quizwright.v1.Ratings.Item:\x02\x38\x01\"+\n\x12ListRatingsRequest\x12\x15\n\revaluation_id\x18\x01 \x01(\t\">\n\x13ListRatingsResponse\x12\'\n\x07ratings\x18\x01 \x03(\x0b\x32\x16.quizwright.v1.Ratings\",\n\x13GetAgreementRequest\x12\x15\n\revaluation_id\x18\x01 \x01(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -52,6 +52,10 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_RATINGS_ITEM_SCORESENTRY']._serialized_end=437
   _globals['_RATINGS_ITEMSENTRY']._serialized_start=439
   _globals['_RATINGS_ITEMSENTRY']._serialized_end=512
-  _globals['_GETAGREEMENTREQUEST']._serialized_start=514
-  _globals['_GETAGREEMENTREQUEST']._serialized_end=558
+  _globals['_LISTRATINGSREQUEST']._serialized_start=514
+  _globals['_LISTRATINGSREQUEST']._serialized_end=557
+  _globals['_LISTRATINGSRESPONSE']._serialized_start=559
+  _globals['_LISTRATINGSRESPONSE']._serialized_end=621
+  _globals['_GETAGREEMENTREQUEST']._serialized_start=623
+  _globals['_GETAGREEMENTREQUEST']._serialized_end=667
 # @@protoc_insertion_point(module_scope)

@@ -595,6 +595,29 @@ class DownloadAdapterVersionRequest(_message.Message):
 Global___DownloadAdapterVersionRequest: _TypeAlias = DownloadAdapterVersionRequest  # noqa: Y015
 
 @_typing.final
+class DownloadTunedRoundRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TRAINING_JOB_ID_FIELD_NUMBER: _builtins.int
+    NUMBER_FIELD_NUMBER: _builtins.int
+    training_job_id: _builtins.str
+    number: _builtins.int
+    """Its place among the job's tuned_rounds, from 1."""
+    def __init__(
+        self,
+        *,
+        training_job_id: _builtins.str = ...,
+        number: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["number", b"number", "training_job_id", b"training_job_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DownloadTunedRoundRequest: _TypeAlias = DownloadTunedRoundRequest  # noqa: Y015
+
+@_typing.final
 class TrainerTask(_message.Message):
     """What a training worker asks of its trainer process."""
 

@@ -83,6 +83,11 @@ class TrainingServiceStub:
                 request_serializer=quizwright_dot_v1_dot_training__pb2.DownloadAdapterVersionRequest.SerializeToString,
                 response_deserializer=quizwright_dot_v1_dot_file__pb2.FilePiece.FromString,
                 _registered_method=True)
+        self.DownloadTunedRound = channel.unary_stream(
+                '/quizwright.v1.TrainingService/DownloadTunedRound',
+                request_serializer=quizwright_dot_v1_dot_training__pb2.DownloadTunedRoundRequest.SerializeToString,
+                response_deserializer=quizwright_dot_v1_dot_file__pb2.FilePiece.FromString,
+                _registered_method=True)
 
 
 class TrainingServiceServicer:
@@ -152,6 +157,13 @@ class TrainingServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def DownloadTunedRound(self, request, context):
+        """Downloads the adapter of one of a tuning's rounds, likewise.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_TrainingServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -198,6 +210,11 @@ def add_TrainingServiceServicer_to_server(servicer, server):
             'DownloadAdapterVersion': grpc.unary_stream_rpc_method_handler(
                     servicer.DownloadAdapterVersion,
                     request_deserializer=quizwright_dot_v1_dot_training__pb2.DownloadAdapterVersionRequest.FromString,
+                    response_serializer=quizwright_dot_v1_dot_file__pb2.FilePiece.SerializeToString,
+            ),
+            'DownloadTunedRound': grpc.unary_stream_rpc_method_handler(
+                    servicer.DownloadTunedRound,
+                    request_deserializer=quizwright_dot_v1_dot_training__pb2.DownloadTunedRoundRequest.FromString,
                     response_serializer=quizwright_dot_v1_dot_file__pb2.FilePiece.SerializeToString,
             ),
     }
@@ -444,6 +461,33 @@ class TrainingService:
             target,
             '/quizwright.v1.TrainingService/DownloadAdapterVersion',
             quizwright_dot_v1_dot_training__pb2.DownloadAdapterVersionRequest.SerializeToString,
+            quizwright_dot_v1_dot_file__pb2.FilePiece.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DownloadTunedRound(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/quizwright.v1.TrainingService/DownloadTunedRound',
+            quizwright_dot_v1_dot_training__pb2.DownloadTunedRoundRequest.SerializeToString,
             quizwright_dot_v1_dot_file__pb2.FilePiece.FromString,
             options,
             channel_credentials,

@@ -37,6 +37,8 @@ class TrainingServiceStub:
     """Makes a version the one that writes for its profile."""
     DownloadAdapterVersion: _aio.UnaryStreamMultiCallable[_training_pb2.DownloadAdapterVersionRequest, _file_pb2.FilePiece]
     """Downloads a version's adapter as a ZIP file, in PEFT's format."""
+    DownloadTunedRound: _aio.UnaryStreamMultiCallable[_training_pb2.DownloadTunedRoundRequest, _file_pb2.FilePiece]
+    """Downloads the adapter of one of a tuning's rounds, likewise."""
 
 class TrainingServiceServicer(metaclass=_abc_1.ABCMeta):
     """Tunes adapters on a profile's choices, and the base model on worked problems."""
@@ -112,5 +114,13 @@ class TrainingServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _aio.ServicerContext[_training_pb2.DownloadAdapterVersionRequest, _abc.AsyncIterator[_file_pb2.FilePiece]],
     ) -> _abc.AsyncIterator[_file_pb2.FilePiece]:
         """Downloads a version's adapter as a ZIP file, in PEFT's format."""
+
+    @_abc_1.abstractmethod
+    def DownloadTunedRound(
+        self,
+        request: _training_pb2.DownloadTunedRoundRequest,
+        context: _aio.ServicerContext[_training_pb2.DownloadTunedRoundRequest, _abc.AsyncIterator[_file_pb2.FilePiece]],
+    ) -> _abc.AsyncIterator[_file_pb2.FilePiece]:
+        """Downloads the adapter of one of a tuning's rounds, likewise."""
 
 def add_TrainingServiceServicer_to_server(servicer: TrainingServiceServicer, server: _aio.Server) -> None: ...

@@ -8,14 +8,17 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 
+import sqlalchemy as sa
+
 from quizwright.bank.checks import store
+from quizwright.bank.exchange import store as imports
 from quizwright.questions.bank_check import check_rules, numbered
 from quizwright.questions.bank_check_judged import check_judged
 from quizwright.questions.formats import Entry, read_bank
 from quizwright.runtime.channels import SLOW_SECONDS
 from quizwright.runtime.database import Database
 from quizwright.runtime.jobs.lease import Lease
-from quizwright.v1.check_pb2 import BankCheck
+from quizwright.v1.check_pb2 import BankCheck, NumberedVerdict
 from quizwright.v1.job_pb2 import JobEvent, Progress
 from quizwright.v1.judge_pb2 import CheckQuestionRequest
 from quizwright.v1.judge_pb2_grpc import JudgeServiceStub
@@ -44,7 +47,7 @@ class BankChecker:
                 check.warning_count += severities.count("warning")
                 done += len(batch)
                 await lease.write(
-                    partial(store.add_verdicts, check=check, batch=batch),
+                    partial(_keep, check=check, batch=batch),
                     JobEvent(progress=Progress(stage="verdicts", done=done, total=check.question_count)),
                 )
 
@@ -57,6 +60,12 @@ class BankChecker:
         # A bank can take hours, and must not hold up a teacher who is waiting for a set or a pair.
         request.priority = Priority.BACKGROUND
         return await self.judge.CheckQuestion(request, timeout=SLOW_SECONDS)
+
+
+def _keep(connection: sa.Connection, check: BankCheck, batch: Sequence[NumberedVerdict]) -> None:
+    store.add_verdicts(connection, check, batch)
+    if check.import_id:
+        imports.keep_verdicts(connection, check.import_id, batch)
 
 
 async def _by_rules(entries: Sequence[Entry], start: int) -> AsyncGenerator[list[Verdict]]:

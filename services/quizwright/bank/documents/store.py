@@ -5,7 +5,7 @@ import sqlalchemy as sa
 from quizwright.errors import NotFound
 from quizwright.runtime.paging import PageRequest, page
 from quizwright.runtime.tables import Serialised, metadata, owned_by
-from quizwright.v1.document_pb2 import Document, Reading
+from quizwright.v1.document_pb2 import Document, ListDocumentsRequest, Reading
 from quizwright.v1.question_pb2 import Citation
 
 documents = sa.Table(
@@ -13,8 +13,10 @@ documents = sa.Table(
     metadata,
     sa.Column("id", sa.Text, primary_key=True),
     owned_by("tenant"),
+    owned_by("profile", nullable=True),
     sa.Column("document", Serialised(Document), nullable=False),
     sa.Index(None, "tenant_id", "id"),
+    sa.Index(None, "profile_id"),
 )
 
 passages = sa.Table(
@@ -28,7 +30,8 @@ passages = sa.Table(
 
 def add_document(connection: sa.Connection, tenant_id: str, reading: Reading) -> None:
     document = reading.document
-    connection.execute(documents.insert().values(id=document.id, tenant_id=tenant_id, document=document))
+    owners = {"tenant_id": tenant_id, "profile_id": document.profile_id or None}
+    connection.execute(documents.insert().values(id=document.id, **owners, document=document))
     for passage in reading.passages:
         passage.document_id, passage.title = document.id, document.title
     rows = [{"document_id": document.id, "number": each.passage_number, "passage": each} for each in reading.passages]
@@ -43,8 +46,12 @@ def get_document(connection: sa.Connection, tenant_id: str, document_id: str) ->
     return document
 
 
-def list_documents(connection: sa.Connection, tenant_id: str, request: PageRequest) -> tuple[list[Document], str]:
-    rows, token = page(connection, sa.select(documents).filter_by(tenant_id=tenant_id), documents.c.id, request)
+def list_documents(
+    connection: sa.Connection, tenant_id: str, request: ListDocumentsRequest
+) -> tuple[list[Document], str]:
+    query = sa.select(documents).filter_by(tenant_id=tenant_id)
+    of_profile = query.filter_by(profile_id=request.profile_id) if request.profile_id else query
+    rows, token = page(connection, of_profile, documents.c.id, request)
     return [row.document for row in rows], token
 
 

@@ -8,7 +8,7 @@ from typing import Any, Generic
 import sqlalchemy as sa
 
 from quizwright.messages import M, new_id
-from quizwright.runtime.caller import caller, tenant
+from quizwright.runtime.caller import Caller, caller, tenant
 from quizwright.runtime.database import Database
 from quizwright.runtime.idempotency import create_once, recall
 from quizwright.runtime.jobs import store
@@ -34,15 +34,19 @@ class JobApi(Generic[M]):
         if request.request_id and (earlier := await self.database.read(recall, tenant(), request)):
             return earlier
         asker, job_id = caller(), new_id(self.kind.id_prefix)
-        resource: Any = await plan()
+        resource = await plan()
+        profile_id = getattr(resource, "profile_id", "")
 
         def submit(connection: sa.Connection) -> None:
-            store.require_room(connection, asker.tenant_id, self.kind, self.pending_per_tenant)
-            store.submit(connection, asker, self.kind, job_id, resource, getattr(resource, "profile_id", ""))
+            self.submit(connection, asker, job_id, resource, profile_id)
             if attach:
                 attach(connection, job_id)
 
-        return await self.database.write(create_once, asker.tenant_id, request, job_id, submit)
+        return await self.database.write(create_once, asker.tenant_id, request, job_id, submit, profile_id)
+
+    def submit(self, connection: sa.Connection, asker: Caller, job_id: str, resource: M, profile_id: str) -> None:
+        store.require_room(connection, asker.tenant_id, self.kind, self.pending_per_tenant)
+        store.submit(connection, asker, self.kind, job_id, resource, profile_id)
 
     async def get(self, job_id: str) -> M:
         return self.kind.resource(await self.database.read(store.get, tenant(), self.kind, job_id))

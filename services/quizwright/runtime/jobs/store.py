@@ -133,6 +133,11 @@ def cancel(connection: sa.Connection, tenant_id: str, kind: Kind[Any], job_id: s
         move(connection, job_id, Job.CANCELLED)
 
 
+def delete(connection: sa.Connection, **which: str) -> None:
+    """Their workers lose their leases. A worker locks its job and then the job's owner, so delete in that order too."""
+    connection.execute(jobs.delete().filter_by(**which))
+
+
 def move(connection: sa.Connection, job_id: str, state: Job.State.ValueType, error: str = "", **columns: Any) -> None:
     end_time = time.time() if state in ENDED else None
     event = JobEvent(state=state, error=error)

@@ -9,9 +9,9 @@ import torch
 from peft import PeftModel
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from quizwright.engines.adapters import AdapterFolder
+from quizwright.engines.adapters import RECORD, AdapterFolder
 from quizwright.errors import FailedPrecondition
-from quizwright.training.trainer.saving import RECORD, revision
+from quizwright.training.trainer.saving import revision
 
 
 def merged(adapters: AdapterFolder, adapter_id: str) -> Path:

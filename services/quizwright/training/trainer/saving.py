@@ -11,9 +11,8 @@ from transformers import PreTrainedTokenizerFast
 from transformers.utils import CONFIG_NAME
 from transformers.utils.hub import cached_file, extract_commit_hash
 
+from quizwright.engines.adapters import RECORD
 from quizwright.v1.training_pb2 import TrainerTask
-
-RECORD = "quizwright.json"
 
 
 def save(

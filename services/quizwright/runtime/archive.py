@@ -1,14 +1,14 @@
-"""An adapter's folder as a ZIP file, made as it is sent."""
+"""A ZIP file, made as it is sent."""
 
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
-BLOCK_BYTES = 1 << 20
+from quizwright.runtime.files import BLOCK_BYTES
 
 
-class _Pipe(list[bytes]):
+class Pipe(list[bytes]):
     """It cannot seek, so ZipFile never goes back to what it has written."""
 
     def write(self, block: bytes) -> int:
@@ -28,7 +28,7 @@ class _Pipe(list[bytes]):
 
 
 def zipped(folder: Path) -> Iterator[bytes]:
-    pipe = _Pipe()
+    pipe = Pipe()
     # Weights hardly compress, but some readers refuse a stored entry whose size comes after it.
     with ZipFile(pipe, "w", ZIP_DEFLATED, compresslevel=0) as archive:
         for path in sorted(folder.iterdir()):

@@ -1,0 +1,1 @@
+"""Banks as files: what comes in, and what goes out."""

@@ -1,0 +1,1 @@
+"""What a teacher makes of each question, and what the profile learns from that."""
