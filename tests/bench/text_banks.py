@@ -159,6 +159,8 @@ def scale(formats: list[str] | None = None, count: int = 10_000):
         folder = Path(name)
         for size in (count, 10 * count):
             (folder / f"{size}.csv").write_bytes(write_bank("csv", Export(awkward_questions(size))).content)
+        paper = converting(folder, f"{count}.csv", "paper.docx")
+        typer.echo(f"to docx: {paper.seconds:.1f} s, {paper.megabytes:.0f} MB")
         for format in formats or READ_AND_WRITTEN:
             for way, source, target in (
                 ("to", "{}.csv", f"{{}}-to.{format}"),

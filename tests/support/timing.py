@@ -2,7 +2,16 @@
 
 import os
 import subprocess
+import sys
 from typing import NamedTuple
+
+# A small parent of its own, since a child's peak memory starts from its parent's.
+MEASURE = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=sys.stderr, check=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
+"""
 
 
 class Cost(NamedTuple):
@@ -14,9 +23,8 @@ class Cost(NamedTuple):
 def cost(command, folder):
     """Bytecode is cached in `folder`, so after a first run the command starts as an installed one does."""
     env = os.environ | {"PYTHONPYCACHEPREFIX": str(folder / "bytecode"), "PYTHONDONTWRITEBYTECODE": ""}
-    with (log := folder / "log").open("w") as output:
-        process = subprocess.Popen(command, cwd=folder, env=env, stdout=output, stderr=output)
-        _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    assert process.returncode == 0, log.read_text()[-2000:]
-    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    done = subprocess.run(
+        [sys.executable, "-c", MEASURE, *command], cwd=folder, env=env, capture_output=True, check=False
+    )
+    assert done.returncode == 0, done.stderr.decode()[-2000:]
+    return Cost(*map(float, done.stdout.split()))

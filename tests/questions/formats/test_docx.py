@@ -54,7 +54,7 @@ def test_the_seed_decides_the_shuffle():
     assert first == again != other
 
 
-@pytest.mark.parametrize(("last", "orders"), [("None of the above", 2), ("Both A and B", 1)])
+@pytest.mark.parametrize(("last", "orders"), [("None of the above", 2), ("Both A and B", 1), ("Neither a. nor b.", 1)])
 def test_an_option_that_refers_to_others_keeps_its_meaning(last, orders):
     paper = text_of(documents(Export([question("Which?", "x", "y", last)] * 20, versions=2))["questions-B.docx"])
     assert paper.count(f"C.\t{last}") == 20

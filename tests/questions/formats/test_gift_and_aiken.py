@@ -84,7 +84,7 @@ def test_a_question_that_cannot_be_read_is_named_by_its_line_and_loses_no_other(
         ("#1..2", "1.5", "margin of 0.5"),
         ("=a ~%50%b", "a", "partial credit"),
         ("=a =b", "a", "no longer be accepted"),
-        ("=a*", "a*", "matches any text"),
+        ("=a* =b", "b", "the pattern"),
         ("=a =b ~c", "a; b", "now all are needed"),
     ],
 )

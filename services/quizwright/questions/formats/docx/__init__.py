@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from importlib.resources import files
+from itertools import chain
 from string import ascii_uppercase
 
 from quizwright.errors import TooLarge
@@ -15,6 +16,7 @@ from quizwright.questions.formats.export import Export
 MAX_PRINTED = 20_000
 """Questions, counted once in each version."""
 
+_STYLES = files(__package__).joinpath("styles.xml").read_text(encoding="utf-8")
 _NAMESPACES = (
     'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" '
     f'xmlns:m="http://schemas.openxmlformats.org/officeDocument/2006/math" xmlns:r="{office.RELATIONSHIPS}"'
@@ -50,8 +52,8 @@ def write(export: Export) -> bytes:
 def _document(title: str, body: Iterable[str]) -> bytes:
     footer = paragraph("Footer", run(f"{title} · ") + _PAGE_NUMBER)
     return office.document(
-        f"<w:document {_NAMESPACES}><w:body>{''.join(body)}{_PAGE}</w:body></w:document>",
-        office.Part("styles", files(__package__).joinpath("styles.xml").read_text(encoding="utf-8")),
-        office.Part("footer", f"<w:ftr {_NAMESPACES}>{footer}</w:ftr>"),
-        office.Part("settings", _SETTINGS),
+        chain([f"<w:document {_NAMESPACES}><w:body>"], body, [_PAGE, "</w:body></w:document>"]),
+        office.Part("styles", [_STYLES]),
+        office.Part("footer", [f"<w:ftr {_NAMESPACES}>{footer}</w:ftr>"]),
+        office.Part("settings", [_SETTINGS]),
     )

@@ -11,8 +11,9 @@ from quizwright.v1.question_pb2 import Question
 
 # Wide on purpose: options left in place do no harm, and a moved "A and C" changes the key.
 _CITES_AN_OPTION = re.compile(
-    r"\b[A-Fa-f]\)?(?:,| (?:and|n?or|y|et|und|&)) \(?[A-Fa-f]\b|\b(?i:options?|choices?|answers?|only) \(?[A-F1-6]\b"
-    r"|\b[A-F] only\b|\b(?i:above|below|previous|preceding|these|anteriores|ci-dessus)\b"
+    r"\b[A-Fa-f][.)]?(?:,| (?:and|n?or|y|et|und|&)) \(?[A-Fa-f]\b|\b[A-F] only\b"
+    r"|\b(?i:options?|choices?|answers?|only|both|neither) \(?[A-F1-6]\b"
+    r"|\b(?i:above|below|previous|preceding|these|anteriores|ci-dessus)\b"
 )
 
 

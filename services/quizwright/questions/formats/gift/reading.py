@@ -19,6 +19,7 @@ from quizwright.questions.formats.lms.incoming import (
     Unsupported,
     entry_from,
     number,
+    without_patterns,
 )
 from quizwright.v1.question_pb2 import Question
 
@@ -125,10 +126,9 @@ class _Reader:
             text = self._parsed(each.text)[1]
             if text == "*" and not each.weight:
                 self.draft.feedback.append((IF_WRONG, self.markdown(each.feedback)))
-                continue
-            if re.search(r"(?<!\\)\*", text):
-                self.draft.note("a * in its answers no longer matches any text")
-            self.draft.answers.append(self._answer(text.replace(r"\*", "*"), each))
+            else:
+                self.draft.answers.append(self._answer(text, each))
+        self.draft.answers = without_patterns(self.draft)
 
     def _numeric(self, answers: list[_Written]) -> None:
         self.draft.kind = Question.NUMERIC

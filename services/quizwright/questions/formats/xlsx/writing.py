@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from html import escape
 from importlib.resources import files
-from itertools import product
+from itertools import chain, product
 from string import ascii_uppercase
 
 from quizwright.questions.formats import layout, office
@@ -15,6 +15,7 @@ _WORKBOOK = (
     f'<workbook xmlns="{_MAIN}" xmlns:r="{office.RELATIONSHIPS}"><bookViews><workbookView/></bookViews>'
     '<sheets><sheet name="Questions" sheetId="1" r:id="worksheet"/></sheets></workbook>'
 )
+_STYLES = files(__package__).joinpath("styles.xml").read_text(encoding="utf-8")
 _TEXT, _HEADER = 1, 2
 _COLUMNS = ["".join(letters) for letters in product(["", "A"], ascii_uppercase)]
 _WIDTHS = {"id": 10, "type": 16, "stimulus": 40, "question": 60, "answer": 14, "explanation": 60}
@@ -38,16 +39,14 @@ def workbook(heading: Sequence[Cells], rows: Iterable[Cells], widths: Sequence[i
         f'<col min="{at}" max="{at}" width="{width}" style="{_TEXT}" customWidth="1"/>'
         for at, width in enumerate(widths, start=1)
     )
-    data = "".join(
-        _row(number, cells, _HEADER if number <= top else _TEXT) for number, cells in enumerate([*heading, *rows], 1)
-    )
-    sheet = (
+    opening = (
         f'<worksheet xmlns="{_MAIN}"><sheetViews><sheetView workbookViewId="0">'
         f'<pane ySplit="{top}" topLeftCell="A{top + 1}" activePane="bottomLeft" state="frozen"/>'
-        f"</sheetView></sheetViews><cols>{columns}</cols><sheetData>{data}</sheetData></worksheet>"
+        f"</sheetView></sheetViews><cols>{columns}</cols><sheetData>"
     )
-    styles = files(__package__).joinpath("styles.xml").read_text(encoding="utf-8")
-    return office.workbook(_WORKBOOK, office.Part("worksheet", sheet), office.Part("styles", styles))
+    data = (_row(at, cells, _HEADER if at <= top else _TEXT) for at, cells in enumerate(chain(heading, rows), start=1))
+    sheet = chain([opening], data, ["</sheetData></worksheet>"])
+    return office.workbook([_WORKBOOK], office.Part("worksheet", sheet), office.Part("styles", [_STYLES]))
 
 
 def _row(number: int, cells: Cells, style: int) -> str:
