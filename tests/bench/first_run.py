@@ -13,10 +13,12 @@ from google.protobuf.json_format import ParseDict
 from quizwright.metrics.personas.exam import liking
 from quizwright.metrics.presets import COURSES
 from quizwright.runtime.settings import Settings
+from quizwright.training.recipe import DEFAULT_RECIPE
 from quizwright.v1.question_pb2 import Question
 from tests.support.product import Up
 
 COURSE = COURSES["history"]
+CHOICES = 25
 
 
 class Memory(threading.Thread):
@@ -54,8 +56,9 @@ def ask(api, profile_id, topic):
     return f"first question after {times[0]:.0f} s, {len(times)} after {times[-1]:.0f} s"
 
 
-def train(api, profile_id):
-    asked, path = time.perf_counter(), api.create("/v1/training-jobs", profile_id=profile_id)
+def train(api, profile_id, choices):
+    recipe = {"labelled_pairs": DEFAULT_RECIPE.labelled_pairs * choices // CHOICES}
+    asked, path = time.perf_counter(), api.create("/v1/training-jobs", profile_id=profile_id, recipe=recipe)
     steps = [(time.perf_counter() - asked, event["progress"]) for event in api.events(path) if "progress" in event]
     tuned = max(at for at, step in steps if step["stage"] == "dpo")
     foretold = next(at + step["seconds_left"] for at, step in steps if step["done"] == 3)
@@ -64,7 +67,7 @@ def train(api, profile_id):
     return f"SFT and DPO {tuned:.0f} s (foretold at step 3: {foretold:.0f} s), {gate}"
 
 
-def main(model: str = Settings.model_fields["model"].default, reading_seconds: float = 5):
+def main(model: str = Settings.model_fields["model"].default, reading_seconds: float = 5, choices: int = CHOICES):
     with tempfile.TemporaryDirectory() as folder, Up(Path(folder), model, api_key="bench") as up, up.api() as api:
         ready, api.patience = time.perf_counter(), 3600
         (memory := Memory(up.pid)).start()
@@ -72,13 +75,13 @@ def main(model: str = Settings.model_fields["model"].default, reading_seconds: f
         def say(what):
             typer.echo(f"{what}; peak so far {memory.peak / 1e9:.1f} GB")
 
-        profile_id = api.profile(subject=COURSE.subject, topics=COURSE.taught, choice_target=None, pair_source=None)
+        profile_id = api.profile(subject=COURSE.subject, topics=COURSE.taught, choice_target=choices, pair_source=None)
         api.next_pair(profile_id)
         say(f"first pair {time.perf_counter() - ready:.2f} s after ready")
         waits, own = diagnose(api, profile_id, reading_seconds)
         say(f"{len(waits)} pairs, {own} on the teacher's topics, longest wait {max(waits):.2f} s")
         say(f"before training: {ask(api, profile_id, COURSE.unseen[0])}")
-        say(train(api, profile_id))
+        say(train(api, profile_id, choices))
         say(f"after training: {ask(api, profile_id, COURSE.unseen[1])}")
 
 
