@@ -35,6 +35,11 @@ def test_any_text_becomes_well_formed_xml_and_keeps_its_letters(text):
     assert [*filter(str.isalnum, read(html)[0])] == [*filter(str.isalnum, text)]
 
 
+@pytest.mark.parametrize("text", ["*a** b", "**a* b", "***a*** b", "*a **b** c*", "**/usr/bin**"])
+def test_no_star_is_lost(text):
+    assert read(to_html(text)) == (text, [])
+
+
 @given(HTML_SOUP)
 def test_any_html_is_read_without_losing_text_unnoticed(html):
     text, notes = read(html)
@@ -51,6 +56,7 @@ def test_a_labelled_part_is_told_from_the_rest(part, rest):
     [
         ("> 5", "&gt; 5"),
         ("1984.", "1984."),
+        ("/* a */ b /** c */", "/* a */ b /** c */"),
         ("a*b*c is *not* a_b_c", "a*b*c is <em>not</em> a_b_c"),
         (r"\(a *b* c<d\)", r"\(a *b* c&lt;d\)"),
         ("<script>alert(1)</script>", "&lt;script&gt;alert(1)&lt;/script&gt;"),

@@ -74,7 +74,9 @@ def _marked(run: _Run, before: str, after: str, note: Note) -> str:
     if not (words := run.text.strip()):
         return "____" if run.mark == _UNDERLINE and len(run.text) > 2 else run.text
     lead, _, trail = run.text.partition(words)
-    whole = BEFORE_EMPHASIS.fullmatch((before + lead)[-1:]) and AFTER_EMPHASIS.fullmatch((trail + after)[:1])
+    # In "*a**" the spare star is text beside the emphasis.
+    left, right = (before + lead).rstrip("*")[-1:], (trail + after).lstrip("*")[:1]
+    whole = BEFORE_EMPHASIS.fullmatch(left) and AFTER_EMPHASIS.fullmatch(right)
     if whole or run.mark == _STRUCK:
         return f"{lead}{run.mark}{words}{run.mark}{trail}"
     # Stars would turn 2<i>x</i> into a product.
