@@ -66,7 +66,7 @@ def test_a_large_bank_is_stored_in_batches(api):
     [
         ("filename=bank.csv", b"question,answer", "no questions"),
         ("filename=bank.pdf", BANK, ".csv"),
-        ("filename=bank.csv", BANK.encode("utf-16"), "UTF-8"),
+        ("filename=bank.csv", f"{BANK}Où?".encode("cp1252"), "UTF-8"),
         ("filename=bank.csv&rules_only=yes", BANK, "rules_only must be true or false"),
     ],
 )

@@ -91,7 +91,7 @@ def test_the_last_edit_beats_the_first_wording_and_undoing_it_takes_the_choice_b
     assert choices(api, kept["profile_id"]) == set()
 
 
-def test_a_rejected_question_loses_to_the_best_of_its_set_and_training_learns_from_it(api):
+def test_a_rejected_question_loses_to_the_best_of_its_set(api):
     bad, good, other = written(api, 3)
     profile_id = bad["profile_id"]
     review(api, bad, "reject")
@@ -103,11 +103,6 @@ def test_a_rejected_question_loses_to_the_best_of_its_set_and_training_learns_fr
     assert choices(api, profile_id) == {("REJECTION", stem(other), stem(each)) for each in (bad, good)}
     review(api, other, "reject")
     assert choices(api, profile_id) == set()
-
-    other = review(api, other, "approve").json()
-    api.edit(other, explanation="Its label says so.")
-    trained = api.succeeded(api.create("/v1/training-jobs", profile_id=profile_id, recipe={"method": "PAPER"}))
-    assert trained["version"]["pair_count"] == 3
 
 
 def test_a_choice_that_the_teacher_has_skipped_stays_so_through_other_reviews(api):

@@ -29,6 +29,11 @@ class Clock:
     def cpu(self):
         return sum(self.server.cpu_times()[:2])
 
+    def settle(self):
+        """A check that was deleted still finishes reading its file."""
+        while self.server.cpu_percent(interval=1) > 15:
+            pass
+
     def quick(self, name, request):
         cpu, replies = self.cpu(), [request().raise_for_status() for _ in range(QUICK_RUNS)]
         wall = statistics.median(reply.elapsed.total_seconds() for reply in replies)
@@ -81,8 +86,7 @@ def measure(clock, api, count):
     clock.slow("delete the profile", lambda: api.delete(f"/v1/profiles/{report['profile_id']}").raise_for_status())
     for format in IMPORTED[1:]:
         api.delete(f"/v1/profiles/{imported(clock, api, questions, format)['profile_id']}")
-        # Its check stops at the next renewal of its lease.
-        time.sleep(5)
+        clock.settle()
 
 
 def main(small: int = 50, large: int = 10_000, postgres: bool = False):

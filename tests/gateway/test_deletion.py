@@ -72,7 +72,8 @@ def stocked_profile(api, choice_count):
     asked = {"topic": "sums", "count": 1, "profile_id": profile_id}
     created = api.post("/v1/question-sets", json=asked, headers={"Idempotency-Key": profile_id})
     api.ended(f"/v1/question-sets/{created.json()['id']}")
-    api.succeeded(api.create("/v1/training-jobs", profile_id=profile_id, recipe=SHORT))
+    job = api.succeeded(api.create("/v1/training-jobs", profile_id=profile_id, recipe=SHORT))
+    assert job["version"]["pair_count"] == choice_count
     return profile_id
 
 

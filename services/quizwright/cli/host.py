@@ -1,6 +1,7 @@
 """The life of a process that runs one service, or all of them."""
 
 import asyncio
+import gc
 import secrets
 import socket
 from collections.abc import AsyncIterator, Collection, Iterator
@@ -86,6 +87,8 @@ async def hosting(
             await stack.enter_async_context(serving_http(listener, database, channels))
 
         await wiring.models.start()
+        # A large bank brings on collections, and each would stop every request to go through all that torch has made.
+        gc.freeze()
         background = await stack.enter_async_context(asyncio.TaskGroup())
         for loop in wiring.loops:
             stack.callback(background.create_task(loop()).cancel)
