@@ -3,6 +3,7 @@ import io
 import json
 import subprocess
 import sys
+from itertools import permutations
 
 import pytest
 from hypothesis import given
@@ -167,7 +168,14 @@ def test_distractors_may_be_a_list():
     [entry] = read(
         '{"question": "Capital?", "correct_answer": "Lima", "incorrect_answers": ["Ica", "Quito"]}', "b.jsonl"
     )
-    assert [option.text for option in entry.question.options] == ["Lima", "Ica", "Quito"]
+    assert [option.text for option in entry.question.options] == ["Ica", "Lima", "Quito"]
+
+
+@pytest.mark.parametrize("texts", [["ant", "Bee", "cow"], ["x", "y", "None of the above"], ["True", "False"]])
+def test_among_distractors_the_place_of_an_option_does_not_tell_whether_it_is_the_key(texts):
+    rows = "".join(f"Which?,{','.join(order)}\n" for order in permutations(texts))
+    for entry, (key, *_) in zip(read(f"question,answer,wrong 1,wrong 2\n{rows}"), permutations(texts), strict=True):
+        assert [(each.text, each.correct) for each in entry.question.options] == [(text, text == key) for text in texts]
 
 
 def test_a_repeated_question_names_the_first():

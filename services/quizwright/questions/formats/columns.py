@@ -9,6 +9,7 @@ from quizwright.questions import words
 from quizwright.questions.formats.entry import plain
 from quizwright.questions.formats.keys import Choice
 from quizwright.questions.kinds import truth_of
+from quizwright.questions.options import is_catch_all
 
 _FIELDS = words.table("columns")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
@@ -51,10 +52,16 @@ def gather(row: list[tuple[Column | None, str]]) -> tuple[dict[str, str], list[C
     if wrong := [Choice("", text) for column, text in named if column.role == "distractor"]:
         if choices:
             raise InvalidArgument("it has both options and distractors; use one kind of column")
-        choices = [Choice("", cells["answer"], correct=True), *wrong] if "answer" in cells else wrong
+        key = [Choice("", cells["answer"], correct=True)] if "answer" in cells else []
+        choices = sorted([*key, *wrong], key=_alphabetical)
     if not (choices or "options" in cells) and _names_one_of(cells, [text for column, text in row if not column]):
         raise InvalidArgument("its key names an option, but no column of options is known; head them A, B, C and so on")
     return cells, choices
+
+
+def _alphabetical(choice: Choice) -> tuple[bool, bool, str]:
+    """In the order of their columns, every key on a student's paper would be A."""
+    return is_catch_all(choice.text), truth_of(choice.text) is False, choice.text.casefold()
 
 
 def _names_one_of(cells: dict[str, str], unknown: list[str]) -> bool:
