@@ -99,6 +99,15 @@ def test_all_feedback_reaches_the_explanation():
     assert entry.question.explanation == "It is less dense.\n\nIf wrong: Try it.\n\nIf right: Yes."
 
 
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+@pytest.mark.parametrize("ending", ["ANSWER: B\n{}", "ANSWER: B\n\n{}", "{}\nANSWER: B"])
+@pytest.mark.parametrize("explanation", ["It is Lima.", "It is Lima,\nand not Quito."])
+def test_an_explanation_in_aiken_reaches_no_option_and_no_stem(gap, ending, explanation):
+    text = GOOD_AIKEN.replace("ANSWER: B", ending.format(f"Feedback: {explanation}"))
+    found = [entry.question for entry in read(text + gap + text)]
+    assert [(each.stem, each.answer, each.explanation) for each in found] == [("Capital?", "Lima", explanation)] * 2
+
+
 def test_text_that_is_no_bank_is_refused_with_the_cause():
     with pytest.raises(InvalidArgument, match="not GIFT"):
         read("Dear class,\nsee you on Monday.")
