@@ -48,6 +48,7 @@ def codes(entries):
         ("bank.csv", HEADER + "Capital?,a) Quito,b) Lima,c) Cusco,b) Lima"),
         ("bank.jsonl", '{"question": "Capital?", "choices": ["Quito", "Lima", "Cusco"], "answer": "(B)"}\r\n\n'),
         ("bank.jsonl", '{"stem": "Capital?", "options": {"a": "Quito", "b": "Lima", "c": "Cusco"}, "key": "Lima"}'),
+        ("bank.csv", "question,option 0,option 1,option 2,answer\nCapital?,Quito,Lima,Cusco,B"),
     ],
 )
 def test_a_bank_as_people_save_it_reads_like_a_clean_one(name, text):
@@ -91,6 +92,7 @@ def test_the_type_and_the_key_follow_from_the_row(row, kind, answer):
         ("Which?,x,y,z,", "missing_key"),
         ("Which?,B,O,A,B", "ambiguous_key"),
         ("Which?,x,y,z,2", "ambiguous_key"),
+        ("Which?,2,3,4,3/4", "missing_key"),
         ("Which?,x,y,z,A) y", "ambiguous_key"),
         ("Which, then?,x,y,z,A", "unreadable"),
         ('"Which?,x,y,z,A', "unreadable"),
@@ -115,6 +117,8 @@ def test_a_bad_row_is_named_and_loses_no_other(row, code):
         '{"stem": "x", "type": "matching"}',
         '{"stem": "x", "options": [{"text": "y", "correct": "no"}]}',
         '{"stem": "x", "options": [2, 1], "answer": 1}',
+        '{"stem": "x", "options": ["2.0", "1.0"], "answer": 1}',
+        '{"stem": "x", "options": [3, 2, 1], "answer": [1, 2]}',
         '{"question": "x", "prompt": "y"}',
         '{"stem": "x", "alternatives": ["y", "z"], "answer": "B"}',
         pytest.param("[" * 100_000, id="deep"),
@@ -162,6 +166,31 @@ def test_a_bank_past_a_limit_is_refused(monkeypatch, limit):
 def test_options_that_would_be_lost_make_a_row_unreadable(text, cause):
     [entry] = read(text)
     assert (entry.readable, cause in entry.findings[0].message) == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("row", "key"),
+    [("2 cm,3 cm,4 cm,2", ""), ("2.0,3.0,4.0,2", ""), ("1 cm,2 cm,3 cm,2", "2 cm"), ("12,20,25,2", "20")],
+)
+def test_a_number_names_a_column_unless_it_is_the_value_of_another_option(row, key):
+    [entry] = read(f"question,option 1,option 2,option 3,answer\nHow long?,{row}")
+    assert (entry.question.answer, [each.code for each in entry.findings]) == (key, [] if key else ["ambiguous_key"])
+
+
+@pytest.mark.parametrize(
+    ("options", "key"),
+    [
+        ([{"label": "B", "text": "x"}, {"label": "A", "text": "y"}], ["y"]),
+        ([{"id": "b", "text": "x"}, {"id": "a", "text": "y"}], ["y"]),
+        ([{"text": "x", "correct": True}, {"text": "y"}], ["x"]),
+        ([{"text": "x"}, {"text": "A", "correct": True}], ["A"]),
+        ([{"text": "x"}, {"text": "y", "correct": True}], []),
+    ],
+)
+def test_a_key_in_json_agrees_with_what_the_options_say_of_themselves(options, key):
+    [entry] = read(json.dumps({"stem": "Which?", "options": options, "answer": "A"}), "bank.jsonl")
+    assert [each.text for each in keys(entry.question)] == key
+    assert [each.code for each in entry.findings] == ([] if key else ["ambiguous_key"])
 
 
 def test_distractors_may_be_a_list():

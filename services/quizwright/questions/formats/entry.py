@@ -8,7 +8,7 @@ from quizwright.errors import InvalidArgument
 from quizwright.messages import enforce_rules
 from quizwright.questions import words
 from quizwright.questions.findings import error, excerpt
-from quizwright.questions.formats.keys import Choice, Unresolved, resolve
+from quizwright.questions.formats.keys import Choice, Unresolved, confirm, resolve
 from quizwright.questions.kinds import type_of
 from quizwright.questions.options import key_text, new_option
 from quizwright.v1.question_pb2 import Finding, Question
@@ -69,12 +69,14 @@ def _add_options(question: Question, choices: list[Choice], place: str) -> list[
     choices = _without_letters(choices) or _true_and_false(question)
     findings = []
     keyed = {at for at, choice in enumerate(choices) if choice.correct}
-    if choices and not keyed:
-        try:
-            keyed = resolve(question.answer, choices)
-        except Unresolved as cause:
-            findings.append(error(cause.code, f"{place}: {cause}."))
-        question.answer = ""
+    try:
+        if keyed:
+            confirm(question.answer, choices)
+        elif choices:
+            keyed, question.answer = resolve(question.answer, choices), ""
+    except Unresolved as cause:
+        findings.append(error(cause.code, f"{place}: {cause}."))
+        keyed, question.answer = set(), ""
     for at, choice in enumerate(choices):
         option = new_option(choice.text, correct=at in keyed)
         option.id = choice.id or option.id

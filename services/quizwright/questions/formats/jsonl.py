@@ -11,7 +11,7 @@ from quizwright.questions.findings import excerpt
 from quizwright.questions.formats.columns import Column, column, gather
 from quizwright.questions.formats.entry import Entry, Row, build, unreadable
 from quizwright.questions.formats.export import Export
-from quizwright.questions.formats.keys import Choice
+from quizwright.questions.formats.keys import Choice, with_value
 
 
 def write(export: Export) -> bytes:
@@ -52,10 +52,11 @@ def _fields(record: object) -> tuple[dict[str, str], list[Choice]]:
         raise InvalidArgument('it has no "stem" or "question"')
     cells, choices = gather(list(_cells(record)))
     choices = _choices(given.get("options")) or choices
-    key = given.get("answer")
-    could_be_position = isinstance(key, _Integer) and key in map(str, range(len(choices) + 1))
-    if could_be_position and any(each.text == key for each in choices) and not any(each.correct for each in choices):
-        raise InvalidArgument(f"the key {key} could be a position or an option's text; give a letter")
+    if not any(each.correct for each in choices):
+        positions = list(map(str, range(len(choices) + 1)))
+        for key in _listed(given.get("answer")):
+            if isinstance(key, _Integer) and key in positions and with_value(key, choices):
+                raise InvalidArgument(f"the key {key} could be a position or an option's text; give a letter")
     return cells, choices
 
 
@@ -92,7 +93,10 @@ def _choice(label: str, option: object) -> Choice:
     correct = option.get("correct", False)
     if not isinstance(correct, bool):
         raise InvalidArgument(f'"correct" of option {label} is not true or false')
-    return Choice(label, _text(option.get("text"), "option"), correct, _text(option.get("id"), "option's id"))
+    own_label, own_id = (_text(option.get(name), f"option's {name}") for name in ("label", "id"))
+    # A key names an option by the letter that it bears, wherever it stands.
+    label = next((own.upper() for own in (own_label, own_id) if len(own) == 1 and own.isalpha()), label)
+    return Choice(label, _text(option.get("text"), "option"), correct, own_id)
 
 
 def _text(value: object, name: str) -> str:

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from quizwright.questions.findings import excerpt
 from quizwright.questions.kinds import truth_of
-from quizwright.questions.maths.answers import answer_in
+from quizwright.questions.maths.answers import answer_in, number_in
 from quizwright.questions.options import comparable
 
 _LABEL = re.compile(r"(?:(?:option|choice|answer) ?)?\(?([a-z]|\d{1,2})[).:]?", re.IGNORECASE)
 _LABEL_AND_TEXT = re.compile(r"\(?([a-z])(?:[).:]| -) (.+)", re.IGNORECASE | re.DOTALL)
-_SEPARATORS = (re.compile(r"[;|\n]"), re.compile(r"[,&/]| and "), re.compile(" "))
+# 3/4 is a fraction, and not the keys 3 and 4.
+_SEPARATORS = (re.compile(r"[;|\n]"), re.compile(r"[,&]|/(?! ?\d)| and "), re.compile(" "))
 _MAX_KEYS = 26
 
 
@@ -47,10 +48,30 @@ def resolve(key: str, choices: Sequence[Choice]) -> set[int]:
     raise Unresolved("missing_key", f"the key {excerpt(key)} is neither the letter nor the text of an option")
 
 
+def confirm(key: str, choices: Sequence[Choice]) -> None:
+    """Where options are marked as correct, a key that is also given must not name others."""
+    marked = {at: choice.text for at, choice in enumerate(choices) if choice.correct}
+    if key in ("", "; ".join(marked.values())):
+        return
+    try:
+        named = resolve(key, choices)
+    except Unresolved:
+        return
+    if named != marked.keys():
+        raise Unresolved("ambiguous_key", f"the key {excerpt(key)} is not the option that is marked as correct")
+
+
+def with_value(digits: str, choices: Sequence[Choice]) -> list[int]:
+    """The options that a whole number may stand for, as 4 does for "4.0" and "4 cm"."""
+    return [at for at, choice in enumerate(choices) if digits in choice.text and number_in(choice.text) == int(digits)]
+
+
 def _one(key: str, choices: Sequence[Choice]) -> int | None:
     label = _LABEL.fullmatch(key)
     by_label = _labelled(label[1], choices) if label else None
     by_text = _with_text(key, choices, loosely=by_label is None)
+    if by_label is not None and not by_text and key.isdecimal():
+        by_text = with_value(key, choices)
     if by_label is not None and by_text and by_label not in by_text:
         other = choices[by_text[0]].label
         raise Unresolved("ambiguous_key", f"the key {excerpt(key)} names one option and is the text of option {other}")
@@ -66,8 +87,9 @@ def _one(key: str, choices: Sequence[Choice]) -> int | None:
 
 
 def _labelled(label: str, choices: Sequence[Choice]) -> int | None:
-    """A letter also names an option of a numbered column: B is "Option 2"."""
-    names = (label.upper(), str(ord(label.upper()[0]) - ord("A") + 1) if label.isalpha() else label)
+    """A letter also names an option of a numbered column: B is "Option 2", or "Option 1" after an "Option 0"."""
+    first = 0 if any(choice.label == "0" for choice in choices) else 1
+    names = (label.upper(), str(ord(label.upper()[0]) - ord("A") + first) if label.isalpha() else label)
     return next((at for at, choice in enumerate(choices) if choice.label in names), None)
 
 
