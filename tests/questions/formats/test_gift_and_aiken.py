@@ -66,6 +66,7 @@ def test_a_text_file_is_read_by_what_it_holds(text, kind, stem, answer):
         (GOOD_GIFT, "Which?{~= 4 ~5}", "empty"),
         (GOOD_AIKEN, "Which?\nA. x\nB. y", "ANSWER:"),
         (GOOD_AIKEN, "Which?\nA. x\nANSWER: A", "two options"),
+        (GOOD_AIKEN, "ANSWER: A", "needs a stem"),
         (GOOD_AIKEN, "Which?\nA. x\nC. y\nANSWER: A", "in order"),
         (GOOD_AIKEN, "Which?\nA. x\nB. y\nANSWER: C", "neither the letter"),
     ],

@@ -40,18 +40,20 @@ def _questions(lines: list[str]) -> Iterator[_Written]:
         answer, explained = _ANSWER.fullmatch(bare), _explained(bare)
         if current and current.has_options and explained is not None:
             current.explanation.append(explained)
-        elif current and current.key is None and answer:
-            current.key = answer[1]
-        elif current and current.explanation and not after_gap and not _precedes_options(lines, at):
+        elif current and current.explanation and not (after_gap or answer or _precedes_options(lines, at)):
             current.explanation.append(line)
         else:
             # A question that lacks its ANSWER must not swallow the next.
-            if current and (current.key is not None or (current.has_options and after_gap and not _letter(bare))):
+            lacks_key = current and current.has_options and after_gap and not (answer or _letter(bare))
+            if current and (current.key is not None or lacks_key):
                 yield current
                 current = None
             current = current or _Written(at + 1)
-            current.has_options |= bool(current.asked) and _letter(bare) == "A"
-            current.asked += ["", line] if after_gap and current.asked else [line]
+            if answer:
+                current.key = answer[1]
+            else:
+                current.has_options |= bool(current.asked) and _letter(bare) == "A"
+                current.asked += ["", line] if after_gap and current.asked else [line]
         after_gap = False
     if current:
         yield current
