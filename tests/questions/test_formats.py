@@ -48,6 +48,12 @@ def codes(entries):
         ("bank.csv", HEADER + "Capital?,a) Quito,b) Lima,c) Cusco,b) Lima"),
         ("bank.jsonl", '{"question": "Capital?", "choices": ["Quito", "Lima", "Cusco"], "answer": "(B)"}\r\n\n'),
         ("bank.jsonl", '{"stem": "Capital?", "options": {"a": "Quito", "b": "Lima", "c": "Cusco"}, "key": "Lima"}'),
+        (
+            "bank.csv",
+            "Question #,Question,Answer 1,Answer 2,Answer 3 (Optional),Time Limit (sec),Correct Answer(s)\n"
+            "1,Capital?,Quito,Lima,Cusco,20,2",
+        ),
+        ("bank.csv", HEADER + "Question,Key,A,B,C\nCapital?,B,Quito,Lima,Cusco"),
         ("bank.csv", "question,option 0,option 1,option 2,answer\nCapital?,Quito,Lima,Cusco,B"),
     ],
 )
@@ -120,6 +126,7 @@ def test_a_bad_row_is_named_and_loses_no_other(row, code):
         '{"stem": "x", "options": ["2.0", "1.0"], "answer": 1}',
         '{"stem": "x", "options": [3, 2, 1], "answer": [1, 2]}',
         '{"question": "x", "prompt": "y"}',
+        '{"stem": "x", "picks": {"1": "y", "2": "z"}, "answer": 2}',
         '{"stem": "x", "alternatives": ["y", "z"], "answer": "B"}',
         pytest.param("[" * 100_000, id="deep"),
     ],
@@ -138,6 +145,8 @@ def test_a_bad_line_is_named_and_loses_no_other(line):
         ("bank.jsonl", b"\n", "no questions"),
         ("bank.csv", b"Capital?,Quito,Lima,B", "header"),
         ("bank.csv", b"question,A,B\n", "row 1: no column holds the keys"),
+        ("bank.csv", b"question,A,Opton B,C,answer\n", "options are A, C; head them in a run"),
+        ("bank.csv", b"question,correct answer,answer 2,answer 3\n1 + 1?,2,5,6", "options are 2, 3"),
         ("bank.csv", b"Quiz\nquestion,answer,key\n", 'row 2: the columns "answer" and "key"'),
         ("bank.csv", "question,answer\nCafé?,x".encode("cp1252"), "line 2 is not UTF-8"),
         pytest.param("bank.csv", b"question,answer\n" + b'"a"b\n' * 101, "by row 102", id="broken"),
@@ -160,6 +169,11 @@ def test_a_bank_past_a_limit_is_refused(monkeypatch, limit):
     [
         ("question,Alt 1,Alt 2,answer\nCapital?,Quito,Lima,B", "no column of options"),
         ("question,Alt 1,Alt 2,answer\nCapital?,Quito,Lima,Lima", "no column of options"),
+        ("question,Alt 1,Alt 2,answer\nCapital?,Quito,Lima,2", "no column of options"),
+        ("question,Alt,Alt,answer\nHow many?,12,15,15", "no column of options"),
+        ("question,,,answer\nCapital?,Quito,Lima,0", "no column of options"),
+        ("question,Alt 1,Alt 2,answer\nCapital?,Quito,Lima,A; B", "no column of options"),
+        ("question,type,Alt 1,Alt 2,answer\nCapital?,mcq,Quito,Lima,B", "no column of options"),
         ("question,A,B,distractor,answer\nCapital?,Quito,Lima,Ica,B", "both options and distractors"),
     ],
 )
@@ -191,6 +205,37 @@ def test_a_key_in_json_agrees_with_what_the_options_say_of_themselves(options, k
     [entry] = read(json.dumps({"stem": "Which?", "options": options, "answer": "A"}), "bank.jsonl")
     assert [each.text for each in keys(entry.question)] == key
     assert [each.code for each in entry.findings] == ([] if key else ["ambiguous_key"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "question,points,difficulty,topic,answer\n1 + 1?,2,easy,sums,2",
+        "question,x,y,answer\n1 + 1?,p,q,7",
+        "question,type,x,y,answer\n1 + 1?,numeric,p,q,2",
+        "question,A,B,x,y,answer\n1 + 1?,,,p,q,2",
+    ],
+)
+def test_a_numeric_question_may_stand_beside_other_columns(text):
+    assert read(text)[0].question.type == Question.NUMERIC
+
+
+def test_a_column_that_is_not_read_is_named_once_where_it_first_has_text():
+    rows = ["First?,x,y,,A,,1", "Second?,x,y,z,A,map.png,1", "Third?,x,y,z,A,flag.png,1"]
+    entries = read("\n".join(["question,A,B,,answer,image,points", *rows]))
+    assert [[each.message for each in entry.findings] for entry in entries] == [
+        [],
+        [
+            "Row 3: column 4, which has no header, is not read, here or below.",
+            'Row 3: the column "image" is not read, here or below.',
+        ],
+        [],
+    ]
+
+
+def test_a_heading_among_the_questions_does_not_pass_for_one_in_silence():
+    [finding] = read(HEADER + "Unit 2,,,,")[0].findings
+    assert finding.message == "Row 2: it has only a stem, so it may be a heading."
 
 
 def test_distractors_may_be_a_list():

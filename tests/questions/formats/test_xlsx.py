@@ -41,10 +41,11 @@ def with_key(value, number_format="General"):
 FORMATTED = with_key(777, "0.0000")
 
 
-def test_a_title_gaps_and_notes_do_not_matter():
-    rows = [["Unit 3"], [], [None, *map(str.upper, HEADER), "Added"], [], [None, *ROW, time(9), "check this"]]
+def test_a_title_and_gaps_do_not_matter_and_a_note_past_the_header_is_named():
+    rows = [["Unit 3"], [], [None, *map(str.upper, HEADER), "Time"], [], [None, *ROW, time(9), "check this"]]
     [entry] = read(saved(rows))
-    assert (entry.question.stem, entry.question.answer, entry.findings) == ("Capital?", "Lima", [])
+    assert (entry.question.stem, entry.question.answer) == ("Capital?", "Lima")
+    assert [(each.code, "has no header" in each.message) for each in entry.findings] == [("not_imported", True)]
 
 
 @pytest.mark.parametrize(

@@ -6,19 +6,25 @@ from typing import NamedTuple
 
 from quizwright.errors import InvalidArgument
 from quizwright.questions import words
-from quizwright.questions.formats.entry import plain
-from quizwright.questions.formats.keys import Choice
+from quizwright.questions.formats.entry import plain, stated_type
+from quizwright.questions.formats.keys import Choice, Unresolved, resolve
 from quizwright.questions.kinds import truth_of
 from quizwright.questions.options import is_catch_all
+from quizwright.v1.question_pb2 import Question
 
 _FIELDS = words.table("columns")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _OPTION_WORDS = "option|choice|answer|opt|alternative|opción|respuesta|réponse|antwort"
 _OPTION = re.compile(rf"(?:(?:answer )?(?:{_OPTION_WORDS}) ?)?([a-z]|\d{{1,2}})")
-_LETTER = re.compile(r"\(?[A-E][).]?", re.IGNORECASE)
 _DISTRACTOR = re.compile(r"(?:distractor|(?:wrong|incorrect)(?: answer| option)?) ?(?:[a-z]|\d{1,2})?")
-_KAHOOT_LIMIT = re.compile(r" max \d+ characters$")
+_REMARK = re.compile(r" (?:max \d+ characters|optional|required)$")
+_BOOKKEEPING = re.compile(
+    r"(?:question |item |q )?(?:n|no|num|number|index|points?|marks?|score|weight|difficulty|level|grade|subject|course"
+    r"|topic|subtopic|unit|chapter|section|lesson|standards?|category|tags?|blooms?|objective|author|source|split|date"
+    r"|year|status|notes?|comments?|time(?: .*)?)"
+)
 _KAHOOT_KEYS = "correct answer choose at least one"
+_COUNTER = re.compile(r"^(?:question ?)?#$", re.IGNORECASE)
 _NUMBER = re.compile(r"\d+")
 
 
@@ -28,9 +34,19 @@ class Column(NamedTuple):
     label: str = ""
 
 
+def _name(header: str) -> str:
+    return _REMARK.sub("", plain(_CAMEL_HUMP.sub(" ", _COUNTER.sub("number", header.strip()))))
+
+
+@lru_cache(maxsize=256)
+def is_unknown(header: str) -> bool:
+    """Whether it may hold a part of a question that is not read. Points, topics and the like do not."""
+    return column(header) is None and not _BOOKKEEPING.fullmatch(_name(header))
+
+
 @lru_cache(maxsize=256)
 def column(header: str) -> Column | None:
-    name = _KAHOOT_LIMIT.sub("", plain(_CAMEL_HUMP.sub(" ", header)))
+    name = _name(header)
     if name == _KAHOOT_KEYS:
         return Column("positions")
     if name in _FIELDS:
@@ -42,9 +58,9 @@ def column(header: str) -> Column | None:
     return Column("option", option[1].upper()) if option and not (len(name) == 1 and name > "j") else None
 
 
-def gather(row: list[tuple[Column | None, str]]) -> tuple[dict[str, str], list[Choice]]:
-    """Sorts a row's cells into the question's fields and its options."""
-    named = [(column, text) for column, text in row if column and text]
+def gather(row: list[tuple[Column, str]], unknown: list[str]) -> tuple[dict[str, str], list[Choice]]:
+    """Sorts a row's cells into the question's fields and its options. `unknown` are those that may be options too."""
+    named = [(column, text) for column, text in row if text]
     cells = {column.role: text for column, text in named}
     choices = [Choice(column.label, text) for column, text in named if column.role == "option"]
     if "positions" in cells:
@@ -54,8 +70,11 @@ def gather(row: list[tuple[Column | None, str]]) -> tuple[dict[str, str], list[C
             raise InvalidArgument("it has both options and distractors; use one kind of column")
         key = [Choice("", cells["answer"], correct=True)] if "answer" in cells else []
         choices = sorted([*key, *wrong], key=_alphabetical)
-    if not (choices or "options" in cells) and _names_one_of(cells, [text for column, text in row if not column]):
-        raise InvalidArgument("its key names an option, but no column of options is known; head them A, B, C and so on")
+    if not (choices or "options" in cells) and _seems_a_choice(cells, list(filter(None, unknown))):
+        raise InvalidArgument(
+            "its key seems to name an option, but no column of options is known; "
+            'head them A, B, C and so on, or say under "type" that it is numeric or open'
+        )
     return cells, choices
 
 
@@ -64,11 +83,16 @@ def _alphabetical(choice: Choice) -> tuple[bool, bool, str]:
     return is_catch_all(choice.text), truth_of(choice.text) is False, choice.text.casefold()
 
 
-def _names_one_of(cells: dict[str, str], unknown: list[str]) -> bool:
-    """Otherwise a choice whose options have odd headers would pass for an open question with the answer B."""
-    key, texts = cells.get("answer", ""), [text for text in unknown if text]
-    letter, _, rest = key.partition(" ")
-    is_letter = bool(_LETTER.fullmatch(letter)) and rest in ("", *texts)
-    # A number or a truth may as well be the points, or a setting.
-    is_text = key in texts and not key.isdecimal() and truth_of(key) is None
-    return "type" not in cells and len(texts) > 1 and (is_letter or is_text)
+def _seems_a_choice(cells: dict[str, str], texts: list[str]) -> bool:
+    """Otherwise one whose options have odd headers would pass for an open question with the answer B, or 2."""
+    if len(texts) < 2:
+        return False
+    if kind := stated_type(cells):
+        return kind in (Question.SINGLE_CHOICE, Question.MULTIPLE_SELECT)
+    # A truth may as well be a setting.
+    if truth_of(key := cells.get("answer", "")) is not None:
+        return False
+    try:
+        return bool(resolve(key, [Choice(str(at), text) for at, text in enumerate(texts, start=1)]))
+    except Unresolved as cause:
+        return cause.code == "ambiguous_key"

@@ -10,7 +10,7 @@ from quizwright.questions import words
 from quizwright.questions.findings import error, excerpt
 from quizwright.questions.formats.keys import Choice, Unresolved, confirm, resolve
 from quizwright.questions.kinds import type_of
-from quizwright.questions.options import key_text, new_option
+from quizwright.questions.options import key_text, keys, new_option
 from quizwright.v1.question_pb2 import Finding, Question
 
 _TYPES = words.table("types")
@@ -43,13 +43,16 @@ def plain(name: str) -> str:
     return " ".join(words.WORD.findall(name.casefold().replace("(s)", "")))
 
 
+def stated_type(cells: dict[str, str]) -> Question.Type.ValueType:
+    if (name := plain(cells.get("type", ""))) not in (*_TYPES, "", "type unspecified"):
+        raise InvalidArgument(f"{excerpt(cells['type'])} is not a type of question")
+    return Question.Type.Value(_TYPES.get(name, "TYPE_UNSPECIFIED"))
+
+
 def build(place: str, cells: dict[str, str], choices: list[Choice]) -> Entry:
     """`cells` are keyed by the question's field names, and `place` is the row or line, for messages."""
-    kind = plain(cells.get("type", ""))
-    if kind not in (*_TYPES, "", "type unspecified"):
-        return unreadable(place, f"{excerpt(cells['type'])} is not a type of question")
     try:
-        question = Question(type=Question.Type.Value(_TYPES.get(kind, "TYPE_UNSPECIFIED")))
+        question = Question(type=stated_type(cells))
         for name in ("id", "stimulus", "stem", "explanation", "answer"):
             setattr(question, name, cells.get(name, ""))
         findings = _add_options(question, choices, place)
@@ -59,7 +62,7 @@ def build(place: str, cells: dict[str, str], choices: list[Choice]) -> Entry:
     except UnicodeError:
         return unreadable(place, "it has half of a Unicode surrogate pair")
     # Platforms call a question "multiple choice" however many keys it has.
-    if kind == "multiple choice" and sum(option.correct for option in question.options) > 1:
+    if len(keys(question)) > 1 and plain(cells.get("type", "")) == "multiple choice":
         question.type = Question.MULTIPLE_SELECT
     question.type = type_of(question)
     return Entry(question, findings)

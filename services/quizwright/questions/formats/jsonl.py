@@ -8,7 +8,7 @@ from string import ascii_uppercase
 from quizwright.errors import InvalidArgument
 from quizwright.messages import to_json
 from quizwright.questions.findings import excerpt
-from quizwright.questions.formats.columns import Column, column, gather
+from quizwright.questions.formats.columns import Column, column, gather, is_unknown
 from quizwright.questions.formats.entry import Entry, Row, build, unreadable
 from quizwright.questions.formats.export import Export
 from quizwright.questions.formats.keys import Choice, with_value
@@ -50,7 +50,8 @@ def _fields(record: object) -> tuple[dict[str, str], list[Choice]]:
     given = {role.role: value for name, value in record.items() if (role := column(name))}
     if "stem" not in given:
         raise InvalidArgument('it has no "stem" or "question"')
-    cells, choices = gather(list(_cells(record)))
+    unknown = (text for name, value in record.items() if is_unknown(name) for text in _texts(value))
+    cells, choices = gather(list(_cells(record)), list(unknown))
     choices = _choices(given.get("options")) or choices
     if not any(each.correct for each in choices):
         positions = list(map(str, range(len(choices) + 1)))
@@ -60,17 +61,21 @@ def _fields(record: object) -> tuple[dict[str, str], list[Choice]]:
     return cells, choices
 
 
-def _cells(record: dict[str, object]) -> Iterator[tuple[Column | None, str]]:
+def _cells(record: dict[str, object]) -> Iterator[tuple[Column, str]]:
     first_names: dict[Column, str] = {}
     for name, value in record.items():
         if (role := column(name)) is None:
-            yield from ((None, text) for text in _listed(value) if isinstance(text, str))
-        elif role.role == "distractor":
+            continue
+        if role.role == "distractor":
             yield from ((role, _text(text, role.role)) for text in _listed(value))
         elif value not in (None, ""):
             if record[first := first_names.setdefault(role, name)] != value:
                 raise InvalidArgument(f"{excerpt(first)} and {excerpt(name)} mean the same; remove one")
             yield role, name if role.role == "options" else _text(value, role.role)
+
+
+def _texts(value: object) -> list[str]:
+    return [each for each in (value.values() if isinstance(value, dict) else _listed(value)) if isinstance(each, str)]
 
 
 def _listed(value: object) -> list[object]:

@@ -27,9 +27,9 @@ def read(content: bytes) -> Iterator[Row]:
     for name, path in sheets:
         xml, title = parts.read(path), f"Sheet {excerpt(name)}"
         if table := sheet.table_in(_rows(xml, cells, parts), sheet.names_a_bank):
-            found, width = True, len(table.header)
-            # No stray comma shifts a workbook's cells, so those past the header are only notes.
-            table = table._replace(rows=((number, row[:width]) for number, row in table.rows if isinstance(row, list)))
+            found = True
+            # No stray comma shifts a workbook's cells, so those past the header are only in unnamed columns.
+            table = table._replace(header=table.header + [""] * sheet.MAX_COLUMNS)
             yield from sheet.read(table, f"{title}, row" if len(sheets) > 1 else "Row")
         elif any(sum(map(bool, row)) >= _CELLS_OF_A_TABLE for _, row in islice(_rows(xml, cells, parts), 100)):
             yield partial(unreadable, title, sheet.NO_HEADER)
