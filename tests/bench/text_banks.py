@@ -87,7 +87,7 @@ def keys_in_gift(content):
 
 
 def key_in_parse(parsed):
-    """Of a question as gift-pegjs gives it. None if Quizwright has no such type."""
+    """Of a question as gift-pegjs gives it. None if Quizwright has no such type, or the key is a range."""
     choices = parsed.get("choices", [])
     listed = choices if isinstance(choices, list) else []
     weights = [100 * each["isCorrect"] if each["weight"] is None else each["weight"] for each in listed]
@@ -101,8 +101,7 @@ def key_in_parse(parsed):
         case "Short":
             return best["text"]
         case "Numerical":
-            ends = [Decimal(str(value)) for name, value in best.items() if name.startswith("number")]
-            return f"{sum(ends) / len(ends):f}"
+            return f"{Decimal(str(best['number'])):f}" if "number" in best else None
         case "Essay":
             return ""
     return None

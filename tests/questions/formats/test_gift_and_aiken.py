@@ -61,6 +61,7 @@ def test_a_text_file_is_read_by_what_it_holds(text, kind, stem, answer):
         (GOOD_GIFT, r"What is \frac{1}{2}?{#0.5}", "one pair of braces"),
         (GOOD_GIFT, "Open{=a ~b", "one pair of braces"),
         (GOOD_GIFT, "How many?{#few}", "not a number"),
+        (GOOD_GIFT, "Name one.{#1..5}", "range (1 to 5)"),
         (GOOD_GIFT, "Which?{a ~b}", "first option"),
         (GOOD_GIFT, "Which?{~a ~b}", "no key"),
         (GOOD_GIFT, "Which?{~= 4 ~5}", "empty"),
@@ -82,11 +83,12 @@ def test_a_question_that_cannot_be_read_is_named_by_its_line_and_loses_no_other(
 @pytest.mark.parametrize(
     ("answers", "key", "cause"),
     [
-        ("#1..2", "1.5", "margin of 0.5"),
+        ("#1.5:0.5", "1.5", "margin of 0.5"),
+        ("#=1..5 =2", "2", '"1 to 5" will no longer'),
         ("=a ~%50%b", "a", "partial credit"),
         ("=a =b", "a", "no longer be accepted"),
         ("=a* =b", "b", "the pattern"),
-        ("=a =b ~c", "a; b", "now all are needed"),
+        ("=a =b ~c", "a; b", "several keys"),
     ],
 )
 def test_marking_that_a_question_cannot_keep_is_a_warning(answers, key, cause):

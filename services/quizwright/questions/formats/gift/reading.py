@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from decimal import Decimal
 from functools import partial
 from itertools import groupby
 from typing import NamedTuple
@@ -17,6 +16,7 @@ from quizwright.questions.formats.lms.incoming import (
     Answer,
     Draft,
     Unsupported,
+    between,
     entry_from,
     number,
     without_patterns,
@@ -113,7 +113,7 @@ class _Reader:
         if not all(each.text for each in self.draft.answers):
             raise Unsupported(r"one of its options is empty; within a text, write \= and \~")
         if "=" in written and sum(each.weight >= 100 for each in self.draft.answers) > 1:
-            self.draft.note(r"any one of its keys was right, and now all are needed; within a text, write \= for =")
+            self.draft.note(r"it is a single choice with several keys; within a text, write \= for =")
 
     def _true_false(self, truth: bool, feedback: list[str]) -> None:
         self.draft.kind = Question.TRUE_FALSE
@@ -136,8 +136,7 @@ class _Reader:
             if each.text in ("", "*"):
                 self.draft.feedback.append((IF_WRONG, self.markdown(each.feedback)))
             else:
-                key, margin = _number_and_margin(unmasked(each.text))
-                self.draft.answers.append(self._answer(f"{key:f}", each)._replace(margin=margin))
+                self.draft.answers.append(_number(each)._replace(feedback=self.markdown(each.feedback)))
 
     def _answer(self, text: str, written: _Written) -> Answer:
         return Answer(text, written.weight, self.markdown(written.feedback))
@@ -171,9 +170,9 @@ def _split(written: str) -> list[_Written]:
     return answers
 
 
-def _number_and_margin(written: str) -> tuple[Decimal, Decimal]:
-    if ".." in written:
-        low, high = (number(end, "range's end") for end in written.split("..", 1))
-        return (low + high) / 2, abs(high - low) / 2
-    key, _, margin = written.partition(":")
-    return number(key, "key"), number(margin or "0", "margin")
+def _number(written: _Written) -> Answer:
+    low, dots, high = (text := unmasked(written.text)).partition("..")
+    if dots:
+        return between(low, high, written.weight)
+    key, _, margin = text.partition(":")
+    return Answer(f"{number(key, 'key'):f}", written.weight, margin=number(margin or "0", "margin"))

@@ -31,6 +31,8 @@ class Answer(NamedTuple):
     weight: float
     feedback: str = ""
     margin: Decimal = Decimal(0)
+    is_range: bool = False
+    """Then any number in it is right, and none is the key."""
 
 
 @dataclass(slots=True)
@@ -82,6 +84,12 @@ def number(text: str, name: str) -> Decimal:
     if not DECIMAL.fullmatch(text.strip()):
         raise Unsupported(f"its {name} {excerpt(text)} is not a number")
     return Decimal(text.strip())
+
+
+def between(low: str, high: str, weight: float) -> Answer:
+    if number(low, "limit") == number(high, "limit"):
+        return Answer(low.strip(), weight)
+    return Answer(f"{low.strip()} to {high.strip()}", weight, is_range=True)
 
 
 def paragraphs(*texts: str) -> str:
@@ -149,7 +157,8 @@ def _typed_key(draft: Draft) -> str:
     top = _full_marks(draft)
     if not (best := [each for each in draft.answers if each.text and each.weight == top > 0]):
         raise Unsupported("no answer earns a mark")
-    key = best[0]
+    if (key := next((each for each in best if not each.is_range), None)) is None:
+        raise Unsupported(f"its key is a range ({best[0].text}), not one number")
     if others := [each.text for each in best if each.text.casefold() != key.text.casefold()]:
         draft.note(f"its key is {excerpt(key.text)}, and {_listed(others)} will no longer be accepted")
     figure = figure_of(draft.wording) if draft.kind == Question.NUMERIC else None

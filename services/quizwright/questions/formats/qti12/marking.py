@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lxml.etree import _Element
 
-from quizwright.questions.formats.lms.incoming import Answer, Draft, Unsupported, check_identifiers, number
+from quizwright.questions.formats.lms.incoming import Answer, Draft, Unsupported, between, check_identifiers, number
 from quizwright.questions.formats.lms.typed import DECIMAL
 from quizwright.questions.formats.xml_reading import setting, text_in
 from quizwright.v1.question_pb2 import Question
@@ -96,8 +96,8 @@ def _numbers(rule: Rule) -> list[Answer]:
     if rule.chosen:
         margin = (max(limits) - min(limits)) / 2 if limits else Decimal(0)
         return [Answer(text, rule.points, margin=margin) for text in rule.chosen]
-    if len(limits) == 2 and limits[0] == limits[1]:
-        return [Answer(bounds[0], rule.points)]
-    if limits:
-        raise Unsupported(f"its key is a range ({' to '.join(bounds[:2])}), not one number")
+    if len(bounds) == 2:
+        return [between(bounds[0], bounds[1], rule.points)]
+    if bounds:
+        raise Unsupported(f"its key is only bounded (by {', '.join(bounds[:3])}), not one number")
     return []
