@@ -38,6 +38,13 @@ def test_losses_in_reading_and_in_writing_have_the_question_s_number_in_the_file
     ]
 
 
+def test_a_question_in_xml_is_numbered_once(folder):
+    essay = '<question type="essay"><questiontext><text>Why?</text></questiontext></question>'
+    (folder / "bank.xml").write_text(f'<quiz>{essay}<question type="cloze"/></quiz>')
+    told = run("convert", "bank.xml", "out.csv").stderr.splitlines()[0]
+    assert told == 'Question 2 is left out: Its type, "cloze", is not supported.'
+
+
 @pytest.mark.parametrize(
     ("arguments", "names"),
     [([], ["quiz-key.docx", "quiz.docx"]), (["--versions", "2"], ["quiz-A.docx", "quiz-B.docx", "quiz-key.docx"])],

@@ -141,19 +141,19 @@ UNSUPPORTED = {
 def test_the_key_is_what_the_platform_rewards_and_what_is_lost_is_said(xml, key, remark):
     [entry] = read(xml)
     assert entry.question.answer == key
-    assert remark in said(entry) and bool(remark) == bool(entry.findings)
+    assert remark.lower() in said(entry).lower() and bool(remark) == bool(entry.findings)
 
 
 @pytest.mark.parametrize("cause", UNSUPPORTED)
 def test_an_unsupported_question_is_named_with_its_cause(cause):
     [entry] = read(UNSUPPORTED[cause])
-    assert not entry.readable and said(entry).startswith("Question 1: ") and cause in said(entry)
+    assert not entry.readable and cause.lower() in said(entry).lower()
 
 
 def test_the_questions_around_an_unsupported_one_arrive():
     parts = (moodle(kind)[len("<quiz>") : -len("</quiz>")] for kind in ("category", "essay", "cloze", "essay"))
     entries = read(f"<quiz>{''.join(parts)}</quiz>")
-    assert [said(entry) for entry in entries] == ["", 'Question 2: its type, "cloze", is not supported.', ""]
+    assert [said(entry) for entry in entries] == ["", 'Its type, "cloze", is not supported.', ""]
 
 
 def test_either_of_two_keys_does_not_become_both():
@@ -174,7 +174,7 @@ def test_a_new_quizzes_stimulus_goes_into_its_questions():
     child = item(choices(), rule("=a"), parent_stimulus_item_ident="tale")
     *children, last = read(f"<questestinterop>{passage}{child}{child}{alone}</questestinterop>")
     assert [entry.question.stimulus for entry in children] == ["Which\n\ntale"] * 2
-    assert said(last) == "Question 3: it is a text, not a question."
+    assert said(last) == "It is a text, not a question."
 
 
 @pytest.mark.parametrize(
@@ -237,7 +237,7 @@ def test_a_package_is_read_in_its_manifests_order_and_a_bad_file_costs_only_itse
     files = [(f"{key} 1.xml", qti21(CHOICE, key).encode()) for key in "ab"] + [("cut.xml", b"<assessmentItem>")]
     entries = read_bank("bank.zip", zipped([*files, manifest("b%201.xml", "gone.xml", "cut.xml", "A 1.XML")]))
     assert [entry.question.answer for entry in entries] == ["B", "", "", "A"]
-    assert said(entries[1]) == 'Question 2 (in "gone.xml"): the package lacks this file.'
+    assert said(entries[1]) == 'File "gone.xml": the package lacks this file.'
     assert "not well-formed" in said(entries[2])
 
 

@@ -34,8 +34,13 @@ Row = Callable[[], Entry]
 """A question that has been found but not yet read, so that an oversized bank is refused cheaply."""
 
 
+def located(place: str, cause: str) -> str:
+    """Whoever shows it gives the question's number. `place` is any other help in finding it, and may be empty."""
+    return f"{place}: {cause}." if place else f"{cause[0].upper()}{cause[1:]}."
+
+
 def unreadable(place: str, cause: str) -> Entry:
-    return Entry(Question(), [error("unreadable", f"{place}: {cause}.")])
+    return Entry(Question(), [error("unreadable", located(place, cause))])
 
 
 def plain(name: str) -> str:
@@ -50,7 +55,7 @@ def stated_type(cells: dict[str, str]) -> Question.Type.ValueType:
 
 
 def build(place: str, cells: dict[str, str], choices: list[Choice]) -> Entry:
-    """`cells` are keyed by the question's field names, and `place` is the row or line, for messages."""
+    """`cells` are keyed by the question's field names."""
     try:
         question = Question(type=stated_type(cells))
         for name in ("id", "stimulus", "stem", "explanation", "answer"):
@@ -78,7 +83,7 @@ def _add_options(question: Question, choices: list[Choice], place: str) -> list[
         elif choices:
             keyed, question.answer = resolve(question.answer, choices), ""
     except Unresolved as cause:
-        findings.append(error(cause.code, f"{place}: {cause}."))
+        findings.append(error(cause.code, located(place, str(cause))))
         keyed, question.answer = set(), ""
     for at, choice in enumerate(choices):
         option = new_option(choice.text, correct=at in keyed)

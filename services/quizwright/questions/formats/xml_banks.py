@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import chain, repeat
+from itertools import chain
 from urllib.parse import unquote
 from zipfile import ZipFile
 
@@ -35,20 +35,12 @@ def read_xml(content: bytes) -> Iterator[Row]:
         raise InvalidArgument("this file only lists the questions of a package: give the whole zip")
     if document.kind not in _FORMATS:
         raise InvalidArgument(f"the XML is neither Moodle's nor QTI: its root is {excerpt(document.kind)}")
-    return _rows(("", read) for read in _FORMATS[document.kind](document))
+    return (partial(entry_from, "", read) for read in _FORMATS[document.kind](document))
 
 
 def read_zip(content: bytes) -> Iterator[Row]:
-    return _rows(_packaged(archives.opened(content)))
-
-
-def _rows(found: Iterable[tuple[str, Reader]]) -> Iterator[Row]:
-    for number, (where, read) in enumerate(found, start=1):
-        yield partial(entry_from, f"Question {number}{where}", read)
-
-
-def _packaged(archive: ZipFile) -> Iterator[tuple[str, Reader]]:
     """First what the manifests list, in their order, then any other file: one zipped by hand has no manifest."""
+    archive = archives.opened(content)
     files = [name for name in archive.namelist() if _is_xml(name)]
     by_path = {_path(name): name for name in files}
     manifests = [name for name in files if posixpath.basename(_path(name)) == _MANIFEST]
@@ -58,7 +50,7 @@ def _packaged(archive: ZipFile) -> Iterator[tuple[str, Reader]]:
         if name not in done and not _has_fuller_copy(_path(name), by_path):
             done.add(name)
             readers = _in_file(archive, name) if name in present else [unsupported("the package lacks this file")]
-            yield from zip(repeat(f" (in {excerpt(name, 120)})"), readers)
+            yield from (partial(entry_from, f"File {excerpt(name, 120)}", read) for read in readers)
 
 
 def _in_file(archive: ZipFile, name: str) -> Iterator[Reader]:

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from quizwright.questions.findings import excerpt, warning
-from quizwright.questions.formats.entry import Entry, build, unreadable
+from quizwright.questions.formats.entry import Entry, build, located, unreadable
 from quizwright.questions.formats.keys import Choice
 from quizwright.questions.formats.lms.outgoing import ANSWER, STIMULUS
 from quizwright.questions.formats.lms.typed import DECIMAL, figure_of, text_of
@@ -76,7 +76,7 @@ def entry_from(place: str, fill: Callable[[Draft], None]) -> Entry:
     except Unsupported as cause:
         return unreadable(place, str(cause))
     if entry.readable:
-        entry.findings.extend(warning("not_imported", f"{place}: {note}.") for note in dict.fromkeys(draft.notes))
+        entry.findings.extend(warning("not_imported", located(place, note)) for note in dict.fromkeys(draft.notes))
     return entry
 
 
