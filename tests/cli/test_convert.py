@@ -6,8 +6,8 @@ import pytest
 from typer.testing import CliRunner
 
 from quizwright.cli.main import app
-from quizwright.errors import InvalidArgument
-from quizwright.questions.formats import read_bank
+from quizwright.errors import InvalidArgument, TooLarge
+from quizwright.questions.formats import read_bank, sheet
 
 BANK = "question,A,B,answer\nFirst?,x,y,E\nHow many?,,,12\nLast?,x,y,B\n"
 
@@ -59,6 +59,7 @@ def test_a_docx_name_gives_documents_and_not_an_archive(folder, arguments, names
     ("arguments", "cause"),
     [
         (["bank.csv", "out.pdf"], "give --to"),
+        (["bank.csv", "out.xml", "--to", "qti12"], "qti12 is written as .zip"),
         (["bank.csv", "out.gift", "--strict"], "nothing was written"),
         (["keyless.csv", "out.gift"], "no question could be converted"),
         (["bank.csv", "bank.csv"], "File exists"),
@@ -74,10 +75,17 @@ def test_a_conversion_that_fails_changes_no_file(folder, arguments, cause):
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
 
 
+def test_too_much_to_print_is_refused_before_a_question_is_read(folder, monkeypatch):
+    (folder / "long.csv").write_text(BANK + "Again?,x,y,A\n" * 800)
+    monkeypatch.setattr(sheet, "build", lambda *_: pytest.fail("a question was read"))
+    with pytest.raises(TooLarge, match="20,878 questions in all"):
+        run("convert", "long.csv", "quiz.docx", "--versions", "26")
+
+
 def test_no_format_loads_a_heavy_library():
     program = (
-        "import sys; from quizwright.cli.main import app; from quizwright.questions.formats import FORMATS\n"
-        "for each in FORMATS: app(['convert', 'bank.csv', f'{each}.xlsx', '--to', each], standalone_mode=False)\n"
+        "import sys; from quizwright.cli.main import app; from quizwright.questions.formats import SUFFIXES\n"
+        "for to, end in SUFFIXES.items(): app(['convert', 'bank.csv', to + end, '--to', to], standalone_mode=False)\n"
         "app(['check', 'xlsx.xlsx'], standalone_mode=False)\n"
         "sys.exit(' '.join({'sympy', 'numpy', 'grpc', 'sqlalchemy', 'docx', 'openpyxl'} & set(sys.modules)) or 0)"
     )

@@ -11,7 +11,17 @@ from quizwright.cli.display import log
 from quizwright.cli.files import new_file, read_file
 from quizwright.errors import InvalidArgument
 from quizwright.questions.findings import ERROR
-from quizwright.questions.formats import FORMATS, MAX_BYTES, Entry, Export, Loss, read_bank, write_bank
+from quizwright.questions.formats import (
+    FORMATS,
+    MAX_BYTES,
+    SUFFIXES,
+    Entry,
+    Export,
+    Loss,
+    check_export,
+    find_rows,
+    write_bank,
+)
 
 _BY_EXTENSION = {".zip": "qti12", ".xml": "moodle"} | {
     f".{name}": name for name in ("gift", "csv", "xlsx", "jsonl", "docx")
@@ -34,7 +44,10 @@ def format_of(path: Path) -> str:
 
 
 def convert(source: Path, target: Target, *, strict: bool) -> None:
-    entries = read_bank(source.name, read_file(source, MAX_BYTES))
+    rows = find_rows(source.name, read_file(source, MAX_BYTES))
+    check_export(target.format, len(rows), target.versions)
+    _check_name(target)
+    entries = [row() for row in rows]
     numbers = [number for number, entry in enumerate(entries, start=1) if not _is_faulty(entry)]
     export = Export([entries[number - 1].question for number in numbers], target.title, target.versions, target.seed)
     content = write_bank(target.format, export).content
@@ -52,6 +65,13 @@ def convert(source: Path, target: Target, *, strict: bool) -> None:
         for path, data in files.items():
             all_or_none.enter_context(new_file(path)).write(data)
     log(f"Wrote {written} of {len(entries)} questions as {target.format}: {', '.join(map(str, files))}")
+
+
+def _check_name(target: Target) -> None:
+    """No program would open a zip that is called quiz.xml."""
+    suffix, wanted = target.path.suffix.lower(), SUFFIXES[target.format]
+    if suffix != wanted and _BY_EXTENSION.get(suffix, target.format) != target.format:
+        raise InvalidArgument(f"{target.format} is written as {wanted}, so the name cannot end in {suffix}")
 
 
 def _is_faulty(entry: Entry) -> bool:

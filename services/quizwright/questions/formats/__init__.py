@@ -12,11 +12,25 @@ from quizwright.questions.findings import excerpt
 from quizwright.questions.formats.entry import Entry, Row
 from quizwright.questions.formats.export import MAX_VERSIONS, Export, Loss
 
-__all__ = ["FORMATS", "Entry", "Export", "Loss", "Written", "decode", "read_bank", "write_bank"]
+__all__ = [
+    "FORMATS",
+    "SUFFIXES",
+    "Entry",
+    "Export",
+    "Loss",
+    "Written",
+    "check_export",
+    "decode",
+    "find_rows",
+    "read_bank",
+    "write_bank",
+]
 
 MAX_BYTES = 128 * 2**20
 MAX_QUESTIONS = 100_000
 MAX_LINES = 2_000_000
+MAX_PRINTED = 20_000
+"""Questions on paper, counted once in each version."""
 
 _LINE_END = re.compile(r"\r\n?")
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -37,9 +51,9 @@ _BINARY_READERS = {
     ".imscc": "xml_banks:read_zip",
 }
 _WRITERS = {
-    "qti12": ("qti12:write", ".zip", "application/zip"),
-    "qti21": ("qti21:write", ".zip", "application/zip"),
-    "moodle": ("moodle:write", ".xml", "application/xml"),
+    "qti12": ("qti12.writing:write", ".zip", "application/zip"),
+    "qti21": ("qti21.writing:write", ".zip", "application/zip"),
+    "moodle": ("moodle.writing:write", ".xml", "application/xml"),
     "gift": ("gift.writing:write", ".gift", "text/plain; charset=utf-8"),
     "csv": ("delimited:write", ".csv", "text/csv; charset=utf-8"),
     "xlsx": ("xlsx.writing:write", ".xlsx", _XLSX),
@@ -49,6 +63,7 @@ _WRITERS = {
     "docx": ("docx:write", ".zip", "application/zip"),
 }
 FORMATS = tuple(_WRITERS)
+SUFFIXES = {format: suffix for format, (_, suffix, _) in _WRITERS.items()}
 
 
 class Written(NamedTuple):
@@ -59,18 +74,29 @@ class Written(NamedTuple):
 
 def write_bank(format: str, export: Export) -> Written:
     """What the format could not carry is left in `export.losses`."""
-    if format not in FORMATS:
-        raise InvalidArgument(f"{excerpt(format)} is not a format: choose from {', '.join(FORMATS)}")
-    if not 1 <= export.versions <= MAX_VERSIONS:
-        raise InvalidArgument(f"versions must be from 1 to {MAX_VERSIONS}, not {export.versions}")
-    if export.versions > 1 and format != "docx":
-        raise InvalidArgument(f"only docx has shuffled versions, and {format} does not")
+    check_export(format, len(export.questions), export.versions)
     writer, suffix, media_type = _WRITERS[format]
     return Written(suffix, media_type, resolve_name(f"{__name__}.{writer}")(export))
 
 
+def check_export(format: str, count: int, versions: int) -> None:
+    """It needs only the number of questions, so that none is read in vain."""
+    if format not in FORMATS:
+        raise InvalidArgument(f"{excerpt(format)} is not a format: choose from {', '.join(FORMATS)}")
+    if not 1 <= versions <= MAX_VERSIONS:
+        raise InvalidArgument(f"versions must be from 1 to {MAX_VERSIONS}, not {versions}")
+    if versions > 1 and format != "docx":
+        raise InvalidArgument(f"only docx has shuffled versions, and {format} does not")
+    if format == "docx" and count * versions > MAX_PRINTED:
+        raise TooLarge(f"the papers would have {count * versions:,} questions in all; the limit is {MAX_PRINTED:,}")
+
+
 def read_bank(name: str, content: bytes) -> list[Entry]:
     """An entry for each question, in file order. The extension of `name` tells the format."""
+    return [row() for row in find_rows(name, content)]
+
+
+def find_rows(name: str, content: bytes) -> list[Row]:
     if len(content) > MAX_BYTES:
         raise TooLarge(f"the bank has {len(content):,} bytes; the limit is {MAX_BYTES:,}")
     rows = list(islice(_rows(name, content), MAX_QUESTIONS + 1))
@@ -78,7 +104,7 @@ def read_bank(name: str, content: bytes) -> list[Entry]:
         raise TooLarge(f"the bank has more than {MAX_QUESTIONS:,} questions")
     if not rows:
         raise InvalidArgument("the bank has no questions")
-    return [row() for row in rows]
+    return rows
 
 
 def _rows(name: str, content: bytes) -> Iterator[Row]:

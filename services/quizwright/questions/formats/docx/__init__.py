@@ -5,16 +5,12 @@ from importlib.resources import files
 from itertools import chain
 from string import ascii_uppercase
 
-from quizwright.errors import TooLarge
 from quizwright.questions.formats import office
 from quizwright.questions.formats.archives import zipped
 from quizwright.questions.formats.docx import papers
 from quizwright.questions.formats.docx.blocks import paragraph, run
 from quizwright.questions.formats.docx.versions import versions
 from quizwright.questions.formats.export import Export
-
-MAX_PRINTED = 20_000
-"""Questions, counted once in each version."""
 
 _STYLES = files(__package__).joinpath("styles.xml").read_text(encoding="utf-8")
 _NAMESPACES = (
@@ -36,8 +32,6 @@ _SETTINGS = (
 
 
 def write(export: Export) -> bytes:
-    if (printed := len(export.questions) * export.versions) > MAX_PRINTED:
-        raise TooLarge(f"the papers would have {printed:,} questions in all; the limit is {MAX_PRINTED:,}")
     bank = list(export.each(papers.typeset))
     orders = list(versions([each.question for each in bank], export.versions, export.seed))
     documents = {}

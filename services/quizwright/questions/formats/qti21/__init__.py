@@ -1,5 +1,1 @@
 """QTI 2.1, which Blackboard reads."""
-
-from quizwright.questions.formats.qti21.writing import write
-
-__all__ = ["write"]
