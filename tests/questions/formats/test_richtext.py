@@ -57,6 +57,7 @@ def test_a_labelled_part_is_told_from_the_rest(part, rest):
         ("> 5", "&gt; 5"),
         ("1984.", "1984."),
         ("/* a */ b /** c */", "/* a */ b /** c */"),
+        ("(int *) malloc(sizeof(int*))", "(int *) malloc(sizeof(int*))"),
         ("a*b*c is *not* a_b_c", "a*b*c is <em>not</em> a_b_c"),
         (r"\(a *b* c<d\)", r"\(a *b* c&lt;d\)"),
         ("<script>alert(1)</script>", "&lt;script&gt;alert(1)&lt;/script&gt;"),

@@ -6,7 +6,7 @@ from hashlib import blake2b
 from quizwright.questions.formats.export import Export, Note
 
 DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
-_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def text(content: str) -> str:
@@ -20,7 +20,7 @@ def attribute(content: str) -> str:
 
 def encoded(xml: str, note: Note | None = None) -> bytes:
     """XML has no way to write most control characters, and one of them would spoil the whole file."""
-    xml, count = _FORBIDDEN.subn("\N{REPLACEMENT CHARACTER}", xml)
+    xml, count = FORBIDDEN.subn("\N{REPLACEMENT CHARACTER}", xml)
     if count and note:
         note("XML cannot hold its control characters, so they are replaced")
     return xml.encode()

@@ -1,6 +1,5 @@
 """A field's Markdown as Word's paragraphs and tables."""
 
-import re
 from collections.abc import Iterator, Sequence
 from html import escape
 from typing import NamedTuple
@@ -11,6 +10,7 @@ from quizwright.questions.findings import excerpt
 from quizwright.questions.formats.docx.equations import Unconvertible, equation
 from quizwright.questions.formats.export import Note
 from quizwright.questions.formats.richtext import PARSER
+from quizwright.questions.formats.xml_writing import FORBIDDEN
 
 BOLD = "<w:b/>"
 _ITALIC = "<w:i/>"
@@ -18,7 +18,6 @@ _CODE = '<w:rStyle w:val="InlineCode"/>'
 _STEP = 540
 """An indent, in twentieths of a point."""
 _TABLE_WIDTH = 7200
-_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _TEXT = '<w:t xml:space="preserve">'
 
 
@@ -29,9 +28,9 @@ class Block(NamedTuple):
 
 
 def blocks(markdown: str, note: Note) -> list[Block]:
-    if _UNPRINTABLE.search(markdown):
+    if FORBIDDEN.search(markdown):
         note("a control character is printed as \ufffd")
-    found, tokens = [], iter(PARSER.parse(_UNPRINTABLE.sub("\ufffd", markdown).strip()))
+    found, tokens = [], iter(PARSER.parse(FORBIDDEN.sub("\ufffd", markdown).strip()))
     for token in tokens:
         if token.type == "fence":
             found.append(Block("Code", run(token.content.removesuffix("\n").expandtabs(4))))
@@ -66,7 +65,7 @@ def paragraph(style: str, runs: str, properties: str = "") -> str:
 
 
 def run(text: str, properties: str = "") -> str:
-    text = escape(_UNPRINTABLE.sub("\ufffd", text), quote=False)
+    text = escape(FORBIDDEN.sub("\ufffd", text), quote=False)
     text = text.replace("\n", f"</w:t><w:br/>{_TEXT}").replace("\t", f"</w:t><w:tab/>{_TEXT}")
     return f"<w:r>{properties and f'<w:rPr>{properties}</w:rPr>'}{_TEXT}{text}</w:t></w:r>"
 

@@ -17,6 +17,7 @@ from quizwright.v1.question_pb2 import Question
 
 BLANK = "____"
 IF_RIGHT, IF_PARTLY_RIGHT, IF_WRONG = "If right", "If partly right", "If wrong"
+NO_QUESTION = "it is a text, not a question"
 _WILDCARD = re.compile(r"(?<!\\)\*")
 
 

@@ -12,6 +12,7 @@ from quizwright.questions.formats.lms.incoming import (
     BLANK,
     IF_RIGHT,
     IF_WRONG,
+    NO_QUESTION,
     Answer,
     Draft,
     Unsupported,
@@ -35,7 +36,7 @@ _RESPONSES = ("response_lid", "response_str", "response_num", "response_xy", "re
 _CASES = {"correct_fb": [IF_RIGHT], "general_incorrect_fb": [IF_WRONG]}
 _MEDIA = {"matimage": "img", "mataudio": "audio", "matvideo": "video"}
 _ELSEWHERE = unsupported("it only points to questions that are kept elsewhere")
-_NO_QUESTION = unsupported("it is a text, not a question")
+_TEXT = unsupported(NO_QUESTION)
 
 
 def questions(document: Document) -> Iterator[Reader]:
@@ -46,19 +47,19 @@ def questions(document: Document) -> Iterator[Reader]:
         fields = _metadata(element)
         parent = fields.get("parent_stimulus_item_ident")
         if unclaimed not in (None, parent):
-            yield _NO_QUESTION
+            yield _TEXT
         unclaimed = None
         # A section's rubric is still there when its first item ends.
         if any(name_of(each) == "rubric" for each in element.itersiblings(preceding=True)):
-            yield _NO_QUESTION
+            yield _TEXT
         if fields.get("question_type") == "text_only_question":
             passages[unclaimed := element.get("ident", "")] = cache(partial(_filled, later(_read_passage, element)))
         elif name_of(element) == "item":
             yield later(partial(_read, passages.get(parent) if parent else None), element)
         else:
-            yield _NO_QUESTION if name_of(element) == "presentation_material" else _ELSEWHERE
+            yield _TEXT if name_of(element) == "presentation_material" else _ELSEWHERE
     if unclaimed is not None:
-        yield _NO_QUESTION
+        yield _TEXT
 
 
 def _metadata(item: _Element) -> dict[str, str]:
@@ -101,7 +102,7 @@ def _read(passage: Callable[[], Draft] | None, item: _Element, draft: Draft) -> 
 def _only_response(item: _Element) -> tuple[_Element, _Element]:
     presentation = item.find("presentation")
     if presentation is None or not (responses := list(presentation.iter(*_RESPONSES))):
-        raise Unsupported("it is a text, not a question")
+        raise Unsupported(NO_QUESTION)
     if len(responses) > 1:
         raise Unsupported(f"it asks for {len(responses)} answers, and a question has one")
     [response] = responses

@@ -9,6 +9,7 @@ from lxml.etree import _Element
 from quizwright.questions.findings import excerpt
 from quizwright.questions.formats.lms.incoming import (
     BLANK,
+    NO_QUESTION,
     Answer,
     Draft,
     Unsupported,
@@ -36,7 +37,7 @@ def shared_texts(document: Document) -> Iterator[Reader]:
     """A test holds no questions, but it may hold a passage that they are about."""
     for element in document.elements("assessmentitemref", "rubricblock"):
         if name_of(element) == "rubricblock" and "".join(element.itertext()).strip():
-            yield unsupported("it is a text, not a question")
+            yield unsupported(NO_QUESTION)
 
 
 def _read(item: _Element, draft: Draft) -> None:
@@ -70,7 +71,7 @@ def _only_interaction(item: _Element) -> tuple[_Element, _Element]:
     etree.strip_elements(item, "endattemptinteraction", with_tail=False)
     found = [each for each in item.iter() if name_of(each).endswith("interaction")]
     if body is None or not found:
-        raise Unsupported("it is a text, not a question")
+        raise Unsupported(NO_QUESTION)
     if len(found) > 1:
         raise Unsupported(f"it asks for {len(found)} answers, and a question has one")
     if found[0].tag not in (_CHOICE, _MENU, _BOX, _ESSAY):

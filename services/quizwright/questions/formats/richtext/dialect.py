@@ -20,7 +20,8 @@ BEFORE_EMPHASIS = re.compile(r"""[\s(\["'“‘«¿¡—]|""")
 AFTER_EMPHASIS = re.compile(r"""[\s)\]"'”’».,;:!?—-]|""")
 CELL_BORDER = re.compile(r"(?<!\\)\|")
 _STARS = re.compile(r"\*+")
-_COMMENT_END = re.compile(r"/(?!\w)")
+# The end of a comment or of a cast, in code that has no fence.
+_ENDS_CODE = re.compile(r"/(?!\w)|\)")
 
 
 def _maths(state: StateInline, silent: bool) -> bool:
@@ -38,7 +39,7 @@ def _emphasis(state: StateInline, silent: bool) -> bool:
     if silent or not (stars := _STARS.match(state.src, state.pos)):
         return False
     before, after = state.src[state.pos - 1 : state.pos], state.src[stars.end() : stars.end() + 1]
-    opens = bool(BEFORE_EMPHASIS.fullmatch(before) and after.strip() and not _COMMENT_END.match(state.src, stars.end()))
+    opens = bool(BEFORE_EMPHASIS.fullmatch(before) and after.strip() and not _ENDS_CODE.match(state.src, stars.end()))
     closes = bool(AFTER_EMPHASIS.fullmatch(after) and before.strip())
     emphasis.tokenize(state, silent)
     for delimiter in state.delimiters[-len(stars[0]) :]:
