@@ -174,6 +174,7 @@ def test_a_bank_past_a_limit_is_refused(monkeypatch, limit):
         ("question,,,answer\nCapital?,Quito,Lima,0", "no column of options"),
         ("question,Alt 1,Alt 2,answer\nCapital?,Quito,Lima,A; B", "no column of options"),
         ("question,type,Alt 1,Alt 2,answer\nCapital?,mcq,Quito,Lima,B", "no column of options"),
+        ("question,answer\nCapital? a) Quito b) Lima,B", "in its stem"),
         ("question,A,B,distractor,answer\nCapital?,Quito,Lima,Ica,B", "both options and distractors"),
     ],
 )
@@ -236,6 +237,11 @@ def test_a_column_that_is_not_read_is_named_once_where_it_first_has_text():
 def test_a_heading_among_the_questions_does_not_pass_for_one_in_silence():
     [finding] = read(HEADER + "Unit 2,,,,")[0].findings
     assert finding.message == "Row 2: it has only a stem, so it may be a heading."
+
+
+def test_a_key_of_0_under_columns_from_1_casts_doubt_on_the_other_keys():
+    [finding] = read("question,option 1,option 2,answer\nWhich?,x,y,0")[0].findings
+    assert "the others are misread" in finding.message
 
 
 def test_distractors_may_be_a_list():

@@ -44,10 +44,7 @@ def format_of(path: Path) -> str:
 
 
 def convert(source: Path, target: Target, *, strict: bool) -> None:
-    rows = find_rows(source.name, read_file(source, MAX_BYTES))
-    check_export(target.format, len(rows), target.versions)
-    _check_name(target)
-    entries = [row() for row in rows]
+    entries = _entries(source, target)
     numbers = [number for number, entry in enumerate(entries, start=1) if not _is_faulty(entry)]
     export = Export([entries[number - 1].question for number in numbers], target.title, target.versions, target.seed)
     content = write_bank(target.format, export).content
@@ -65,6 +62,14 @@ def convert(source: Path, target: Target, *, strict: bool) -> None:
         for path, data in files.items():
             all_or_none.enter_context(new_file(path)).write(data)
     log(f"Wrote {written} of {len(entries)} questions as {target.format}: {', '.join(map(str, files))}")
+
+
+def _entries(source: Path, target: Target) -> list[Entry]:
+    """What would be refused anyway is refused before the questions are read."""
+    rows = find_rows(source.name, read_file(source, MAX_BYTES))
+    check_export(target.format, len(rows), target.versions)
+    _check_name(target)
+    return [row() for row in rows]
 
 
 def _check_name(target: Target) -> None:

@@ -23,7 +23,9 @@ _BOOKKEEPING = re.compile(
     r"|topic|subtopic|unit|chapter|section|lesson|standards?|category|tags?|blooms?|objective|author|source|split|date"
     r"|year|status|notes?|comments?|time(?: .*)?)"
 )
+_MAY_HAVE_OPTIONS = (Question.TYPE_UNSPECIFIED, Question.SINGLE_CHOICE, Question.MULTIPLE_SELECT)
 _KAHOOT_KEYS = "correct answer choose at least one"
+_LISTED = re.compile(r"(?:^|\s)\(?([A-Fa-f])[.)] ")
 _COUNTER = re.compile(r"^(?:question ?)?#$", re.IGNORECASE)
 _NUMBER = re.compile(r"\d+")
 
@@ -70,11 +72,8 @@ def gather(row: list[tuple[Column, str]], unknown: list[str]) -> tuple[dict[str,
             raise InvalidArgument("it has both options and distractors; use one kind of column")
         key = [Choice("", cells["answer"], correct=True)] if "answer" in cells else []
         choices = sorted([*key, *wrong], key=_alphabetical)
-    if not (choices or "options" in cells) and _seems_a_choice(cells, list(filter(None, unknown))):
-        raise InvalidArgument(
-            "its key seems to name an option, but no column of options is known; "
-            'head them A, B, C and so on, or say under "type" that it is numeric or open'
-        )
+    if not (choices or "options" in cells):
+        _check_for_lost_options(cells, list(filter(None, unknown)))
     return cells, choices
 
 
@@ -83,15 +82,22 @@ def _alphabetical(choice: Choice) -> tuple[bool, bool, str]:
     return is_catch_all(choice.text), truth_of(choice.text) is False, choice.text.casefold()
 
 
-def _seems_a_choice(cells: dict[str, str], texts: list[str]) -> bool:
-    """Otherwise one whose options have odd headers would pass for an open question with the answer B, or 2."""
-    if len(texts) < 2:
-        return False
-    if kind := stated_type(cells):
-        return kind in (Question.SINGLE_CHOICE, Question.MULTIPLE_SELECT)
-    # A truth may as well be a setting.
-    if truth_of(key := cells.get("answer", "")) is not None:
-        return False
+def _check_for_lost_options(cells: dict[str, str], unknown: list[str]) -> None:
+    """Otherwise a choice whose options were not found would pass for an open question with the answer B, or 2."""
+    kind, key = stated_type(cells), cells.get("answer", "")
+    # A truth may as well be in another column as a setting.
+    if kind not in _MAY_HAVE_OPTIONS or truth_of(key) is not None:
+        return
+    if len(unknown) > 1 and (kind or _names_one_of(key, unknown)):
+        cause = "its key seems to name an option, but no column of options is known"
+    elif {"A", "B", key.strip("().").upper()} <= set(map(str.upper, _LISTED.findall(cells.get("stem", "")))):
+        cause = "its options seem to be in its stem"
+    else:
+        return
+    raise InvalidArgument(f'{cause}; put them under A, B, C and so on, or say under "type" that it is numeric or open')
+
+
+def _names_one_of(key: str, texts: list[str]) -> bool:
     try:
         return bool(resolve(key, [Choice(str(at), text) for at, text in enumerate(texts, start=1)]))
     except Unresolved as cause:

@@ -43,6 +43,8 @@ def resolve(key: str, choices: Sequence[Choice]) -> set[int]:
         positions = [_one(part.strip(), choices) for part in split if part.strip()]
         if positions and None not in positions:
             return {position for position in positions if position is not None}
+    if key == "0" and _labelled("1", choices) is not None:
+        raise Unresolved("ambiguous_key", "the key 0 names no option; if all keys count from 0, the others are misread")
     if key.isdecimal() and len(key) < 3 and int(key) <= len(choices):
         raise Unresolved("ambiguous_key", f"the key {key} could count from 0 or from 1; give a letter")
     raise Unresolved("missing_key", f"the key {excerpt(key)} is neither the letter nor the text of an option")
