@@ -62,6 +62,14 @@ def test_ask_writes_from_a_document_and_says_where_from_and_what_was_checked(up,
     assert "Only rules have checked the key." in result.stdout
 
 
+def test_a_document_that_ask_uploads_for_a_profile_is_deleted_with_it(api, tmp_path):
+    (notes := tmp_path / "pens.md").write_text("A shop sells pens.")
+    quizwright("ask", "--document", notes, "--count", 1, "--profile", profile_id := api.profile(), **api.access)
+    assert len(list(api.every("/v1/documents"))) == 1
+    api.delete(f"/v1/profiles/{profile_id}").raise_for_status()
+    assert list(api.every("/v1/documents")) == []
+
+
 def test_a_command_reports_the_servers_refusal_or_its_absence(up):
     refused = quizwright("ask", " ", url=up.url, api_key="first")
     absent = quizwright("ask", "sums", url=f"http://{HOST}:{free_port()}", api_key="first")

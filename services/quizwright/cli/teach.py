@@ -116,8 +116,10 @@ async def train(client: Client, profile_id: str, *, paper: bool = False) -> Adap
 
 async def ask(client: Client, asked: QuestionSet, document: Path | None, *, as_json: bool) -> None:
     if document:
+        # Given to the profile, it is deleted with it.
+        query = {"filename": document.name, "profile_id": asked.profile_id}
         with errors.status("Reading the document"):
-            asked.document_id = (await client.upload(DOCUMENTS, document, Document)).id
+            asked.document_id = (await client.upload(DOCUMENTS, document, Document, query=query)).id
     question_set = await run_job(client, QUESTION_SETS, asked)
     for question in question_set.questions:
         if as_json:
