@@ -1,5 +1,7 @@
 import json
 from email.message import EmailMessage
+from io import BytesIO
+from zipfile import ZipFile
 
 import pytest
 
@@ -108,6 +110,12 @@ def test_what_an_export_goes_without_is_counted_and_named(api):
     assert_problem(api.get("/v1/export?format=pdf"), 400, "is not a format")
     assert_problem(api.get("/v1/export?format=csv&versions=2"), 400, "only docx")
     assert_problem(api.get("/v1/export?format=csv&review=APPROVED"), 404, "no question to export")
+
+
+def test_a_paper_comes_in_shuffled_versions(api, profile_id):
+    api.import_bank(profile_id, BANK)
+    papers = ZipFile(BytesIO(api.get("/v1/export", params={"format": "docx", "versions": 2}).content))
+    assert papers.namelist() == ["questions-A.docx", "questions-B.docx", "questions-key.docx"]
 
 
 def test_a_title_stays_a_file_name(api, profile_id):

@@ -1,4 +1,6 @@
-from contextlib import closing
+import asyncio
+import threading
+from contextlib import closing, suppress
 
 import pytest
 import sqlalchemy as sa
@@ -92,6 +94,21 @@ async def test_what_the_fourth_schema_stored_opens_whole_and_goes_with_its_profi
 async def test_a_row_whose_owner_has_just_been_deleted_is_not_found(database):
     with pytest.raises(NotFound, match="just been deleted"):
         await database.write(profiles.add_profile, "ten_gone", Profile(id="prof_1"))
+
+
+async def test_two_transactions_that_take_rows_in_opposite_orders_both_succeed(database):
+    # SQLite runs them in turn, so there they never meet.
+    halfway = threading.Barrier(2, timeout=0.3)
+
+    def rename(connection, *tenant_ids):
+        for tenant_id in tenant_ids:
+            connection.execute(tenants.update().filter_by(id=tenant_id).values(name=tenants.c.name + "+"))
+            with suppress(threading.BrokenBarrierError):
+                halfway.wait()
+
+    await database.write(lambda connection: connection.execute(tenants.insert(), [{"id": n, "name": n} for n in "ab"]))
+    await asyncio.gather(database.write(rename, "a", "b"), database.write(rename, "b", "a"))
+    assert await database.read(lambda connection: set(connection.scalars(sa.select(tenants.c.name)))) == {"a++", "b++"}
 
 
 async def test_a_database_that_was_never_migrated_is_refused(new_database):

@@ -71,16 +71,15 @@ def add_questions(connection: sa.Connection, rows: Sequence[Row]) -> None:
 
 
 def get_question(connection: sa.Connection, tenant_id: str, question_id: str, *, lock: bool = False) -> BankQuestion:
+    return bank_question(get_row(connection, tenant_id, question_id, lock=lock))
+
+
+def get_row(connection: sa.Connection, tenant_id: str, question_id: str, *, lock: bool = False) -> Any:
     query = sa.select(questions).filter_by(id=question_id, tenant_id=tenant_id)
     row = connection.execute(query.with_for_update(key_share=True) if lock else query).first()
     if row is None:
         raise NotFound(f"there is no question with the id {question_id!r}")
-    return bank_question(row)
-
-
-def family_of(connection: sa.Connection, question_id: str) -> str:
-    family_id: str = connection.execute(sa.select(questions.c.family_id).filter_by(id=question_id)).scalar_one()
-    return family_id
+    return row
 
 
 def update_question(connection: sa.Connection, kept: BankQuestion) -> None:

@@ -136,8 +136,8 @@ def _lineage(connection: sa.Connection, tenant_id: str, asked: QuestionSet) -> t
     """The question that the set replaces, and the family that its own questions join."""
     if not asked.replaced_question_id:
         return None, asked.id
-    replaced = store.get_question(connection, tenant_id, asked.replaced_question_id)
-    return replaced.question, store.family_of(connection, replaced.id)
+    replaced = store.get_row(connection, tenant_id, asked.replaced_question_id)
+    return replaced.question, replaced.family_id
 
 
 def _placed(asked: QuestionSet, question: Question, position: int) -> BankQuestion:

@@ -1,7 +1,7 @@
 """The one database.
 
 A transaction is a plain function of a connection, run whole on another thread. So a cancelled request cannot
-abandon one halfway, and no lock is held across an await.
+abandon one halfway, and no lock is held across an await. One that PostgreSQL rolls back to end a deadlock is run again.
 """
 
 import asyncio
@@ -21,6 +21,10 @@ T = TypeVar("T")
 CONNECTIONS = 8
 POLL_SECONDS = 1.0
 SETTLE_SECONDS = 0.05
+DEADLOCK_TRIES = 5
+
+_DEADLOCK = "40P01"
+_NO_OWNER = ("SQLITE_CONSTRAINT_FOREIGNKEY", "23503")
 
 
 class Database:
@@ -53,9 +57,15 @@ class Database:
         self.engine.dispose()
 
     async def _transact(self, work: Callable[[sa.Connection], T], *, writes: bool) -> T:
-        def run() -> T:
-            with self.engine.connect().execution_options(writes=writes) as connection, connection.begin():
-                return work(connection)
+        def run(tries: int = DEADLOCK_TRIES) -> T:
+            try:
+                with self.engine.connect().execution_options(writes=writes) as connection, connection.begin():
+                    return work(connection)
+            except sa.exc.OperationalError as error:
+                # A deletion cascades through rows in an order that no other transaction can know.
+                if tries > 1 and _code(error) == _DEADLOCK:
+                    return run(tries - 1)
+                raise
 
         try:
             return await asyncio.wrap_future(self._threads.submit(run))
@@ -63,7 +73,7 @@ class Database:
             # SQLite reports a damaged file as the bare DatabaseError.
             if type(error) in (sa.exc.OperationalError, sa.exc.DatabaseError) or error.connection_invalidated:
                 raise Unavailable("the database is unavailable", retry_after=1) from error.orig
-            if _lost_its_owner(error.orig):
+            if _code(error) in _NO_OWNER:
                 raise NotFound("what this belongs to has just been deleted") from error.orig
             raise
 
@@ -73,10 +83,9 @@ def insert_if_absent(connection: sa.Connection, table: sa.Table, **values: Any) 
     connection.execute(insert.values(**values).on_conflict_do_nothing())
 
 
-def _lost_its_owner(error: BaseException | None) -> bool:
-    """A foreign key was violated, as SQLite and psycopg each put it."""
-    codes = getattr(error, "sqlite_errorname", None), getattr(error, "sqlstate", None)
-    return "SQLITE_CONSTRAINT_FOREIGNKEY" in codes or "23503" in codes
+def _code(error: sa.exc.DBAPIError) -> str | None:
+    """SQLite's name for the error, or PostgreSQL's SQLSTATE."""
+    return getattr(error.orig, "sqlite_errorname", None) or getattr(error.orig, "sqlstate", None)
 
 
 def _connect(url: str) -> sa.Engine:

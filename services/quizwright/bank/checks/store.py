@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import sqlalchemy as sa
 
+from quizwright.errors import NotFound
 from quizwright.runtime.jobs import store as jobs
 from quizwright.runtime.paging import PageRequest, page
 from quizwright.runtime.tables import Serialised, metadata, owned_by
@@ -33,7 +34,9 @@ def add_file(connection: sa.Connection, check_id: str, content: bytes) -> None:
 
 
 def get_file(connection: sa.Connection, check_id: str) -> bytes:
-    content: bytes = connection.execute(sa.select(files.c.content).filter_by(job_id=check_id)).scalar_one()
+    content: bytes | None = connection.scalar(sa.select(files.c.content).filter_by(job_id=check_id))
+    if content is None:
+        raise NotFound("the check has just been deleted")
     return content
 
 
