@@ -54,11 +54,11 @@ monitoring: $(READY)
 	$(BIN)/python -m deploy.monitoring $(MONITORING)
 
 lock:
-	$(BIN)/uv pip compile pyproject.toml --extra local --group dev --universal --python-version 3.11 \
+	$(BIN)/uv pip compile pyproject.toml --extra local --group dev --universal --upgrade \
 		--no-annotate --no-header --quiet --output-file requirements.lock
 
 $(READY): requirements.lock pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Quizwright needs Python 3.11 or later: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 15) or sys.exit("Quizwright needs Python 3.15 or later: make PYTHON=python3.15")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint requirements.lock uv
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --requirements requirements.lock --editable .

@@ -3,7 +3,7 @@
 #   docker build -f deploy/Dockerfile --target slim    -t quizwright:0.1.0 .
 #   docker build -f deploy/Dockerfile --target trainer -t quizwright-trainer:0.1.0 .
 
-FROM python:3.11-slim AS installer
+FROM python:3.15-slim AS installer
 WORKDIR /src
 ENV VIRTUAL_ENV=/opt/quizwright UV_CONSTRAINT=requirements.lock UV_COMPILE_BYTECODE=1
 COPY pyproject.toml requirements.lock ./
@@ -25,7 +25,7 @@ COPY services services
 RUN /opt/uv/bin/uv pip install --no-deps .
 
 # The user is vLLM's, since the two share volumes. A new Docker volume takes its owner from these folders.
-FROM python:3.11-slim AS runtime
+FROM python:3.15-slim AS runtime
 RUN useradd --uid 2000 --gid 0 --home-dir /tmp quizwright \
     && install --directory --owner 2000 --group 0 --mode 775 /data /data/adapters /models
 ENV PATH=/opt/quizwright/bin:$PATH

@@ -1,9 +1,8 @@
 """The errors that a caller is meant to read. Each has a gRPC status code, and so an HTTP status."""
 
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
-if TYPE_CHECKING:
-    from pydantic import ValidationError
+lazy from pydantic import ValidationError
 
 
 class QuizwrightError(Exception):
@@ -90,7 +89,7 @@ def first_of(error: BaseException) -> BaseException:
     return error
 
 
-def first_cause(invalid: "ValidationError") -> str:
+def first_cause(invalid: ValidationError) -> str:
     """Says where and why a file does not fit its model."""
     first = invalid.errors()[0]
     where, why = ".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")

@@ -7,7 +7,7 @@ import secrets
 import time
 from collections.abc import Iterable
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from google.protobuf import json_format
 from google.protobuf.descriptor import FieldDescriptor
@@ -17,8 +17,6 @@ from google.protobuf.timestamp_pb2 import Timestamp
 from quizwright.errors import InvalidArgument
 from quizwright.v1 import rules_pb2
 from quizwright.v1.job_pb2 import Job
-
-M = TypeVar("M", bound=Message)
 
 ID = re.compile(r"[a-z]+_[0-9a-f]+")
 ENDED = (Job.SUCCEEDED, Job.FAILED, Job.CANCELLED)
@@ -50,7 +48,7 @@ def to_json(message: Message) -> str:
     return json.dumps(to_dict(message))
 
 
-def project(source: Message, target: type[M]) -> M:
+def project[M: Message](source: Message, target: type[M]) -> M:
     """Builds a `target` from the fields of `source` that have the same names."""
     shared = target.DESCRIPTOR.fields_by_name
     return target(**{field.name: value for field, value in source.ListFields() if field.name in shared})

@@ -35,14 +35,15 @@ install_pinned() {
 install_kafka() {
   need mvn "install Maven"
   mvn --batch-mode --quiet --file "$1" \
-    org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies \
+    org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy-dependencies \
     -DincludeScope=runtime -DoutputDirectory="$stack/kafka"
 }
 
+# vLLM has no build for Python 3.15, and is only ever a server of its own.
 # --no-deps: the wheel asks for a torch build that PyPI lacks, and for media libraries that text does not need.
 install_vllm() {
   need .venv/bin/uv "create the project's environment first"
-  .venv/bin/uv venv --quiet --no-project --python .venv/bin/python "$stack/vllm"
+  .venv/bin/uv venv --quiet --no-project --python 3.14 "$stack/vllm"
   .venv/bin/uv pip install --quiet --python "$stack/vllm" --link-mode hardlink --no-deps --requirements "$1"
 }
 
@@ -88,7 +89,7 @@ link_prometheus() {
   ln -sf "$bin/prometheus" "$bin/promtool" "$stack/tools/bin"
 }
 
-need java "install Java 17 or later"
+need java "install Java 25 or later"
 need openssl "install OpenSSL"
 install_pinned tools tests/stack/tools.txt
 link_prometheus

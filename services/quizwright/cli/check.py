@@ -3,7 +3,6 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from quizwright.cli.display import console, errors, printable
 from quizwright.cli.files import read_file
@@ -12,9 +11,9 @@ from quizwright.questions.bank_check import check_rules, numbered, patterns
 from quizwright.questions.findings import ERROR, WARNING, excerpt
 from quizwright.questions.formats import MAX_BYTES, read_bank
 from quizwright.v1.question_pb2 import Question, Verdict
-
-if TYPE_CHECKING:
-    from quizwright.runtime.settings import Settings
+lazy from quizwright.cli.models import Models
+lazy from quizwright.questions.bank_check_judged import check_judged
+lazy from quizwright.runtime.settings import Settings
 
 _STYLES = {ERROR: "red", WARNING: "yellow"}
 
@@ -54,11 +53,7 @@ def by_rules(bank: Path, report: Report) -> None:
         report.add(entry.question, verdict)
 
 
-async def with_judge(bank: Path, settings: "Settings", report: Report) -> None:
-    # These take longer to import than the rules take over most banks.
-    from quizwright.cli.models import Models
-    from quizwright.questions.bank_check_judged import check_judged
-
+async def with_judge(bank: Path, settings: Settings, report: Report) -> None:
     entries, models = read_bank(bank.name, read_file(bank, MAX_BYTES)), Models(settings)
     gate = models.gate
     async with models.running():

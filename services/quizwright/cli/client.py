@@ -25,7 +25,7 @@ from quizwright.errors import (
     ResourceExhausted,
     Unavailable,
 )
-from quizwright.messages import ENDED, M, project
+from quizwright.messages import ENDED, project
 from quizwright.v1.job_pb2 import Job, JobEvent
 from quizwright.v1.preference_pb2 import Choice, Pair
 
@@ -59,10 +59,10 @@ class Client:
     async def aclose(self) -> None:
         await self._http.aclose()
 
-    async def get(self, path: str, reply_type: type[M]) -> M:
+    async def get[M: Message](self, path: str, reply_type: type[M]) -> M:
         return _parse(await self._send("GET", path, patience=self._patience), reply_type)
 
-    async def pages(self, collection: str, reply_type: type[M], **query: str) -> AsyncIterator[M]:
+    async def pages[M: Message](self, collection: str, reply_type: type[M], **query: str) -> AsyncIterator[M]:
         while True:
             page: Any = await self.get(f"{collection}?{httpx.QueryParams(page_size=PAGE_SIZE, **query)}", reply_type)
             yield page
@@ -70,11 +70,11 @@ class Client:
                 return
             query["page_token"] = page.next_page_token
 
-    async def create(self, collection: str, resource: M, idempotency_key: str = "") -> M:
+    async def create[M: Message](self, collection: str, resource: M, idempotency_key: str = "") -> M:
         headers, patience = ({"Idempotency-Key": idempotency_key}, self._patience) if idempotency_key else (None, 0)
         return _parse(await self._send("POST", collection, resource, headers, patience), type(resource))
 
-    async def upload(
+    async def upload[M: Message](
         self, path: str, file: Path, reply_type: type[M], *, verb: str = "POST", query: dict[str, str] | None = None
     ) -> M:
         """The query is the file's name, unless another is given."""
@@ -111,7 +111,7 @@ class Client:
             await asyncio.sleep(float(response.headers["Retry-After"]))
         return None if response.status_code == 204 else _parse(response, Pair)
 
-    async def succeeded(self, job_path: str, job_type: type[M], watch: Watch) -> M:
+    async def succeeded[M: Message](self, job_path: str, job_type: type[M], watch: Watch) -> M:
         """Lets `watch` follow a job to its end. Returns the job if it succeeded, and raises its cause if not."""
         await watch(self.events(job_path))
         ended = await self.get(job_path, job_type)
@@ -182,7 +182,7 @@ async def _patiently(send: Callable[[], Awaitable[httpx.Response]], patience: fl
             await asyncio.sleep(pause)
 
 
-def _parse(response: httpx.Response, reply_type: type[M]) -> M:
+def _parse[M: Message](response: httpx.Response, reply_type: type[M]) -> M:
     return json_format.Parse(response.content, reply_type(), ignore_unknown_fields=True)
 
 

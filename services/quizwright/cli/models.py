@@ -5,7 +5,6 @@ from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.util import find_spec
-from typing import TypeVar
 
 import structlog
 
@@ -18,8 +17,7 @@ from quizwright.errors import FailedPrecondition
 from quizwright.judge.calibration import find_calibration
 from quizwright.judge.gate import Gate
 from quizwright.runtime.settings import Generator, ModelServer, Settings
-
-E = TypeVar("E", bound=Engine)
+lazy from quizwright.engines.local.engine import LocalEngine
 
 
 @dataclass
@@ -81,14 +79,12 @@ class Models:
     def adapters(self) -> AdapterFolder:
         return AdapterFolder(self.settings.adapters)
 
-    def _kept(self, engine: E) -> E:
+    def _kept[E: Engine](self, engine: E) -> E:
         self._engines.append(engine)
         return engine
 
     def _local(self, model: str) -> TunableEngine:
         require_local_extra(f"running {model} in this process")
-        from quizwright.engines.local.engine import LocalEngine
-
         loaded = (each for each in self._engines if isinstance(each, LocalEngine) and each.model == model)
         return next(loaded, None) or self._kept(LocalEngine(model, self.adapters))
 

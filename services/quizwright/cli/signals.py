@@ -3,15 +3,12 @@
 import asyncio
 import signal
 from collections.abc import Awaitable
-from typing import TypeVar
-
-T = TypeVar("T")
 
 STOPPED = 130
 """The exit status of a command that was stopped before it had finished."""
 
 
-async def stoppable(command: Awaitable[T]) -> T:
+async def stoppable[T](command: Awaitable[T]) -> T:
     """Turns SIGTERM and Ctrl-C into a cancellation."""
     task = asyncio.ensure_future(command)
     for number in (signal.SIGTERM, signal.SIGINT):

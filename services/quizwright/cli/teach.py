@@ -6,13 +6,14 @@ from collections.abc import AsyncIterator
 from datetime import timedelta
 from pathlib import Path
 
+from google.protobuf.message import Message
 from rich.progress import TaskID
 from rich.prompt import Prompt
 
 from quizwright.cli import display
 from quizwright.cli.client import DOCUMENTS, QUESTION_SETS, TRAINING_JOBS, Client
 from quizwright.cli.display import console, errors, printable
-from quizwright.messages import M, project, to_json
+from quizwright.messages import project, to_json
 from quizwright.v1.bank_pb2 import QuestionSet
 from quizwright.v1.document_pb2 import Document
 from quizwright.v1.job_pb2 import Job, JobEvent
@@ -32,7 +33,7 @@ _STAGES = {
 }
 
 
-async def run_job(client: Client, collection: str, asked: M) -> M:
+async def run_job[M: Message](client: Client, collection: str, asked: M) -> M:
     """Starts a job, and returns it once it has succeeded. Interrupting the command cancels the job."""
     path = f"{collection}/{project(await client.create(collection, asked), Job).id}"
     try:
@@ -92,7 +93,7 @@ def _ask(question: str, words: list[str]) -> str:
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         return Prompt.ask(question, choices=words, case_sensitive=False)
-    except (EOFError, KeyboardInterrupt):
+    except EOFError, KeyboardInterrupt:
         return "quit"
     finally:
         signal.signal(signal.SIGINT, handler)

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Collection, Coroutine
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import Any, TypeVar
+from typing import Any
 
 import grpc
+from google.protobuf.message import Message
 
 from quizwright.bank.checks.store import CHECK
 from quizwright.bank.checks.worker import BankChecker
@@ -24,7 +25,6 @@ from quizwright.gateway.servicer import GatewayServicer
 from quizwright.generation.servicer import GenerationServicer
 from quizwright.judge.rubric import Rubrics
 from quizwright.judge.servicer import JudgeServicer
-from quizwright.messages import M
 from quizwright.metrics.planning import Planner
 from quizwright.metrics.servicer import MetricsServicer
 from quizwright.metrics.store import EVALUATION
@@ -58,7 +58,6 @@ from quizwright.v1.metrics_pb2_grpc import add_MetricsServiceServicer_to_server
 from quizwright.v1.preference_pb2_grpc import PreferenceServiceStub, add_PreferenceServiceServicer_to_server
 from quizwright.v1.training_pb2_grpc import TrainingServiceStub, add_TrainingServiceServicer_to_server
 
-S = TypeVar("S")
 Loop = Callable[[], Coroutine[Any, Any, None]]
 
 
@@ -140,12 +139,12 @@ class Wiring:
         servicer = JudgeServicer(self.models.gate, self.models.panel, Rubrics(self.settings.rubrics))
         add_JudgeServiceServicer_to_server(servicer, self.server)
 
-    def _api(self, add: Callable[[S, grpc.aio.Server], None], servicer: S, *loops: Loop) -> None:
+    def _api[S](self, add: Callable[[S, grpc.aio.Server], None], servicer: S, *loops: Loop) -> None:
         if Role.API in self.roles:
             add(servicer, self.server)
             self.loops += loops
 
-    def _jobs(self, kind: Kind[M], work: Work[M], *, slots: int) -> JobApi[M]:
+    def _jobs[M: Message](self, kind: Kind[M], work: Work[M], *, slots: int) -> JobApi[M]:
         if Role.API in self.roles:
             self.loops += [partial(self._queue.relay, kind.name), partial(backlog.watch, self.database, kind.name)]
         if Role.WORKER in self.roles:

@@ -5,4 +5,4 @@ from itertools import takewhile
 
 
 def shared_length(ours: list[int], theirs: list[int]) -> int:
-    return sum(takewhile(bool, map(operator.eq, ours, theirs)))
+    return sum(takewhile(bool, map(operator.eq, ours, theirs, strict=False)))

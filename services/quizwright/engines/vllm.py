@@ -40,7 +40,7 @@ class VllmEngine:
             try:
                 await self._check_server()
                 self._started.set()
-            except (Unavailable, ResourceExhausted):
+            except Unavailable, ResourceExhausted:
                 structlog.get_logger().info("waiting for vLLM", model=self.model)
                 await asyncio.sleep(START_POLL_SECONDS)
 

@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections.abc import Coroutine
-from typing import Any, TypeVar
+from typing import Any
 
 from fastapi import Request
 from google.protobuf import json_format, message_factory
@@ -15,8 +15,6 @@ from quizwright.errors import InvalidArgument, TooLarge, Unconditional
 from quizwright.gateway.routes import Route
 from quizwright.messages import is_map, rule_of
 from quizwright.runtime.wire import MAX_FILE_BYTES
-
-T = TypeVar("T")
 
 MAX_JSON_BYTES = 1 << 20
 
@@ -42,7 +40,7 @@ async def read_request(route: Route, request: Request) -> Message:
     return message
 
 
-async def while_connected(request: Request, call: Coroutine[Any, Any, T]) -> T:
+async def while_connected[T](request: Request, call: Coroutine[Any, Any, T]) -> T:
     """The server does not cancel a request whose client has gone, and a model would work on for nobody."""
 
     async def disconnection() -> None:
@@ -112,7 +110,7 @@ def fill(message: Message, members: object, name: str) -> None:
             continue
         try:
             json_format.ParseDict({key: value}, message)
-        except (json_format.ParseError, OverflowError):
+        except json_format.ParseError, OverflowError:
             raise InvalidArgument(f"{key} must be {_expected(field)}") from None
 
 

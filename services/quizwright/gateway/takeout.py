@@ -27,7 +27,7 @@ class Part:
     rpc: str
     ask: Callable[[Any], dict[str, Any] | None] = lambda _: {}
     """From the thing that it is a part of, the fields of the request; or None if that has no such part."""
-    parts: tuple["Part", ...] = ()
+    parts: tuple[Part, ...] = ()
 
 
 def _within(name: str, rpc: str, key: str, *parts: Part) -> Part:

@@ -101,7 +101,7 @@ class Ideas:
     def _of_sentence(self, line: str) -> Idea | None:
         return Idea(line) if self._spent.claim(line) else None
 
-    async def _of_term(self, line: str, listed: "_List", rng: random.Random) -> Idea | None:
+    async def _of_term(self, line: str, listed: _List, rng: random.Random) -> Idea | None:
         """Facts are written side by side, and only for terms that are new."""
         if not (key := _key(line)) or (gist := words.content_words(key) or key) in self._keys:
             return None

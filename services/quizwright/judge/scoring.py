@@ -58,7 +58,7 @@ def read_json(rubric: Rubric, reply: str) -> Scores | None:
             dimensions={name: each.scale[str(given[name]["verdict"])] for name, each in rubric.dimensions.items()},
             reasons={name: given[name]["reason"] for name in rubric.dimensions},
         )
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         return None
 
 

@@ -6,6 +6,7 @@ from itertools import combinations
 from statistics import fmean, stdev
 
 import numpy as np
+lazy from scipy.special import ndtr, stdtrit
 
 from quizwright.questions.rejections import unsound
 from quizwright.v1.metrics_pb2 import Contrast, Estimate, Evaluation, Faults, Lead, Rejections, Study, Trial
@@ -141,9 +142,6 @@ def ratio(terms: Sequence[tuple[Trial, float, float]]) -> Estimate:
 
 def _tails(groups: int) -> list[float]:
     """Percentiles are too close together for a small sample, so they are moved out to Student's t."""
-    # Imported here because it would add a third of a second to the start of every service.
-    from scipy.special import ndtr, stdtrit
-
     tail = float(ndtr(stdtrit(groups - 1, 0.025) * np.sqrt(groups / (groups - 1))))
     return [tail, 1 - tail]
 

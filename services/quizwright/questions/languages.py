@@ -4,6 +4,8 @@ import re
 from functools import cache
 from typing import Any
 
+lazy from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
 from quizwright.errors import InvalidArgument
 from quizwright.questions import words
 from quizwright.questions.findings import excerpt
@@ -40,9 +42,6 @@ def other_language(text: str, expected: str) -> str | None:
 
 @cache
 def _identifier() -> Any:
-    # Loading takes a second, which only a brief with a language should cost.
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
-
     identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
     identifier.set_languages(list(_NAMES))
     return identifier

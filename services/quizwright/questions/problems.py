@@ -22,7 +22,7 @@ def read_lines(lines: Iterable[bytes]) -> Iterator[tuple[int, WorkedProblem]]:
         if line.strip():
             try:
                 record = json.loads(line, parse_float=str, parse_int=str)
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 raise InvalidArgument(f"line {number} is not JSON in UTF-8") from None
             yield number, from_record(record, f"line {number}")
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import AsyncIterator, Callable, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 import grpc
 from google.protobuf.message import Message
@@ -11,8 +11,6 @@ from quizwright.errors import BY_CODE, DeadlineExceeded, InvalidArgument, Quizwr
 from quizwright.runtime import wire
 from quizwright.runtime.caller import caller
 from quizwright.runtime.settings import TlsSettings
-
-Stub = TypeVar("Stub")
 
 QUICK_SECONDS = 10.0
 """The deadline of a call that sets none."""
@@ -50,7 +48,7 @@ class Channels:
             )
         return self._open[address]
 
-    def stub(self, service: str, stub_type: Callable[[Any], Stub]) -> Stub:
+    def stub[Stub](self, service: str, stub_type: Callable[[Any], Stub]) -> Stub:
         return stub_type(_Channel(service, self.raw(service), self._token))
 
     async def close(self) -> None:

@@ -2,13 +2,9 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
-from typing import ParamSpec, TypeVar
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 
-async def for_each(items: Iterable[T], work: Callable[[T], Awaitable[object]], *, at_once: int) -> None:
+async def for_each[T](items: Iterable[T], work: Callable[[T], Awaitable[object]], *, at_once: int) -> None:
     """Works through the items in order. If one fails, the others are cancelled."""
     remaining = iter(items)
 
@@ -21,7 +17,7 @@ async def for_each(items: Iterable[T], work: Callable[[T], Awaitable[object]], *
             tasks.create_task(take_turns())
 
 
-async def to_completion(work: Callable[P, T], *args: P.args, **kw: P.kwargs) -> T:
+async def to_completion[**P, T](work: Callable[P, T], *args: P.args, **kw: P.kwargs) -> T:
     """As `asyncio.to_thread`, but a caller that is cancelled waits, so that it can clear up after the thread."""
     thread = asyncio.ensure_future(asyncio.to_thread(work, *args, **kw))
     try:

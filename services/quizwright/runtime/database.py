@@ -8,15 +8,12 @@ import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
 from quizwright.errors import InvalidArgument, NotFound, Unavailable
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 CONNECTIONS = 8
 POLL_SECONDS = 1.0
@@ -33,10 +30,10 @@ class Database:
         self._threads = ThreadPoolExecutor(CONNECTIONS, thread_name_prefix="database")
         self._written = asyncio.Event()
 
-    async def read(self, work: Callable[Concatenate[sa.Connection, P], T], *args: P.args, **kw: P.kwargs) -> T:
+    async def read[**P, T](self, work: Callable[Concatenate[sa.Connection, P], T], *args: P.args, **kw: P.kwargs) -> T:
         return await self._transact(lambda connection: work(connection, *args, **kw), writes=False)
 
-    async def write(self, work: Callable[Concatenate[sa.Connection, P], T], *args: P.args, **kw: P.kwargs) -> T:
+    async def write[**P, T](self, work: Callable[Concatenate[sa.Connection, P], T], *args: P.args, **kw: P.kwargs) -> T:
         result = await self._transact(lambda connection: work(connection, *args, **kw), writes=True)
         self._written.set()
         self._written = asyncio.Event()
@@ -56,7 +53,7 @@ class Database:
         self._threads.shutdown()
         self.engine.dispose()
 
-    async def _transact(self, work: Callable[[sa.Connection], T], *, writes: bool) -> T:
+    async def _transact[T](self, work: Callable[[sa.Connection], T], *, writes: bool) -> T:
         def run(tries: int = DEADLOCK_TRIES) -> T:
             try:
                 with self.engine.connect().execution_options(writes=writes) as connection, connection.begin():

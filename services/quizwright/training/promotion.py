@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from statistics import fmean
 
 import numpy as np
+lazy from scipy.stats import fisher_exact, mannwhitneyu
 
 from quizwright.questions import words
 from quizwright.questions.rejections import unfinished, unsound
@@ -51,9 +52,6 @@ def is_refused(version: AdapterVersion) -> bool:
 
 def decide(weights: Mapping[str, float], candidate: Sample, incumbent: Sample, rival: str) -> Promotion:
     """`rival` is what to call the incumbent."""
-    # Imported here because it would add half a second to the start of every service.
-    from scipy.stats import mannwhitneyu
-
     promotion = Promotion(candidate=candidate.showing(), incumbent=incumbent.showing())
     new, old = ([appeal(weights, features(each)) for each in side.questions] for side in (candidate, incumbent))
     if new and old:
@@ -70,8 +68,6 @@ def decide(weights: Mapping[str, float], candidate: Sample, incumbent: Sample, r
 
 
 def _losses(new: Showing, old: Showing, rival: str) -> list[str]:
-    from scipy.stats import fisher_exact
-
     def faults(of: Showing) -> dict[str, tuple[int, int]]:
         return {
             "More of its drafts ran on or could not be read": (of.unfinished_count, of.draft_count),

@@ -4,15 +4,12 @@ import asyncio
 import math
 import time
 from collections.abc import Awaitable, Callable
-from typing import TypeVar
 
 from quizwright.errors import FailedPrecondition, Unavailable
 from quizwright.runtime.channels import SLOW_SECONDS
 from quizwright.v1.generation_pb2 import Likelihood, MeasureLikelihoodRequest
 from quizwright.v1.generation_pb2_grpc import GenerationServiceStub
 from quizwright.v1.training_pb2 import TrainerReport
-
-T = TypeVar("T")
 
 PATIENCE_SECONDS = 600
 PAUSE_SECONDS = 1
@@ -24,7 +21,7 @@ async def require_served(
     confirm_applied(await patiently(lambda: generation.MeasureLikelihood(probe, timeout=SLOW_SECONDS)), trained)
 
 
-async def patiently(call: Callable[[], Awaitable[T]]) -> T:
+async def patiently[T](call: Callable[[], Awaitable[T]]) -> T:
     """Waits out a model server's restart, since a new attempt would have to train again."""
     give_up = math.inf
     while True:

@@ -98,7 +98,11 @@ KEYED = {
     "most points": (qti12(choices(), rule("=a", 0), rule("=b", 5), rule("=c", 9, "Subtract")), "B", ""),
     "marked": (qti12(choices(), rule("=a", 0), rule("=b", 0, attributes='correctanswer="Yes"')), "B", ""),
     "all or nothing": (qti12(choices("Multiple"), rule("<and>=a<not>=b</not>=c</and>"), rule("=a", 9)), "A; C", ""),
-    "added": (qti12(choices("Multiple"), *map(rule, ["=a", "=b", "=c"], [2, -1, 1], ["Add"] * 3)), "A; C", ""),
+    "added": (
+        qti12(choices("Multiple"), *map(rule, ["=a", "=b", "=c"], [2, -1, 1], ["Add"] * 3, strict=False)),
+        "A; C",
+        "",
+    ),
     "only a negation": (qti12(choices(), rule("<not>=a</not>")), "", "no key is given"),
     "margin": (qti12(NUMBER, rule("<or>=7<vargte>5</vargte><varlte>9</varlte></or>")), "7", "margin of 2"),
     "closed range": (qti12(NUMBER, rule("<vargte>5</vargte><varlte>5.0</varlte>")), "5", ""),

@@ -115,7 +115,7 @@ class Pod:
                         return True
                 case other:
                     raise NotImplementedError(other)
-        except (httpx.TransportError, grpc.RpcError, OSError):
+        except httpx.TransportError, grpc.RpcError, OSError:
             return False
 
     def get(self, port, path, timeout=30):

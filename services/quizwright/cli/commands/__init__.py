@@ -1,1 +1,1 @@
-"""The commands and their options. Each imports what it needs when it runs, so that the others start quickly."""
+"""The commands and their options. What they run is imported lazily, so that each starts quickly."""

@@ -7,6 +7,7 @@ from typer import Argument, Exit, Option, Typer
 
 from quizwright.cli.commands.running import run, settings_with
 from quizwright.errors import InvalidArgument
+lazy from quizwright.cli import check, convert, measure
 
 app = Typer()
 
@@ -14,16 +15,14 @@ Bank = Annotated[Path, Argument(help="Questions as CSV, XLSX, JSONL, GIFT, Aiken
 Model = Annotated[str | None, Option(help="Hub id or folder of the judge.", show_default="the one in the settings")]
 
 
-@app.command()
-def check(
+@app.command("check")
+def check_bank(
     bank: Bank,
     judge: Annotated[bool, Option("--judge", help="Also have the judge answer each, with its key hidden.")] = False,
     model: Model = None,
     as_json: Annotated[bool, Option("--json", help="Print each verdict as one line of JSON.")] = False,
 ) -> None:
     """Find the faults in a bank of questions. Exits with 1 if any is an error."""
-    from quizwright.cli import check
-
     report = check.Report(as_json)
     if judge or model:
         run(check.with_judge(bank, settings_with(judge_model=model), report))
@@ -32,8 +31,8 @@ def check(
     raise Exit(report.close())
 
 
-@app.command()
-def convert(
+@app.command("convert")
+def convert_bank(
     bank: Bank,
     out: Annotated[Path, Argument(help="The file to write, which must not exist.")],
     to: Annotated[
@@ -45,8 +44,6 @@ def convert(
     strict: Annotated[bool, Option("--strict", help="Write nothing, and exit with 1, if anything is lost.")] = False,
 ) -> None:
     """Write a bank in another format, and say what could not be carried over."""
-    from quizwright.cli import convert
-
     target = convert.Target(out, to.lower() or convert.format_of(out), title or out.stem, versions, seed)
     convert.convert(bank, target, strict=strict)
 
@@ -65,8 +62,6 @@ def measure_judge(
     seed: Annotated[int, Option(help="Picks the keys to change.")] = 0,
 ) -> None:
     """Measure how well a judge agrees with people. Prints JSON, which for key confidence is a calibration."""
-    from quizwright.cli import measure
-
     if reasons and not criterion:
         raise InvalidArgument("--reasons needs a --criterion: key confidence comes from answering, not from scoring")
     labelled = measure.labelled(passed, failed, subject, seed)

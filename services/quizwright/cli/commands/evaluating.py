@@ -9,6 +9,10 @@ from quizwright.cli.commands import submit
 from quizwright.cli.commands.operating import JudgeModel, Model
 from quizwright.cli.commands.options import LOCAL_URL, Key, Url
 from quizwright.cli.commands.running import from_json, run, settings_with
+lazy from quizwright.cli.evaluate import evaluate
+lazy from quizwright.cli.experiments import Experiment
+lazy from quizwright.cli.submit import tasks
+lazy from quizwright.v1.metrics_pb2 import Evaluation, Protocol
 
 app = Typer()
 
@@ -30,8 +34,8 @@ References = Annotated[
 ProtocolJson = Annotated[str, Option(help="The protocol's settings as JSON, such as '{\"generations\": 1}'.")]
 
 
-@app.command()
-def evaluate(
+@app.command("evaluate")
+def evaluate_locally(
     preset: Preset,
     out: Annotated[Path, Option(help="Folder for the report. The same command carries on from what is there.")],
     trials: Trials = None,
@@ -51,10 +55,6 @@ def evaluate(
     ] = None,
 ) -> None:
     """Run an experiment, and write its report."""
-    from quizwright.cli.evaluate import evaluate
-    from quizwright.cli.experiments import Experiment
-    from quizwright.v1.metrics_pb2 import Evaluation, Protocol
-
     asked = Evaluation(preset=preset, trial_count=trials, only_studies=study, only_arms=arm, rules_only=rules_only)
     asked.MergeFrom(Evaluation(seed=seed, protocol=from_json(protocol, Protocol, "--protocol")))
     experiment, settings = (
@@ -82,10 +82,6 @@ def experiment(
     patience: submit.Patience = submit.PATIENCE_SECONDS,
 ) -> None:
     """Run a preset on the server's models, and print the evaluation as JSON."""
-    from quizwright.cli.experiments import Experiment
-    from quizwright.cli.submit import tasks
-    from quizwright.v1.metrics_pb2 import Evaluation, Protocol
-
     asked = Evaluation(preset=preset, trial_count=trials, only_studies=study, only_arms=arm, rules_only=rules_only)
     asked.MergeFrom(Evaluation(seed=seed, protocol=from_json(protocol, Protocol, "--protocol")))
     experiment = Experiment(asked, problems, reference or [])

@@ -8,6 +8,7 @@ from typer import Argument, Option, Typer
 
 from quizwright.cli.commands.options import LOCAL_URL, Key, ProfileId, Url
 from quizwright.cli.commands.running import call
+lazy from quizwright.cli import keep
 
 app = Typer()
 
@@ -22,8 +23,6 @@ class Format(StrEnum):
 @app.command()
 def versions(profile: ProfileId, key: Key, url: Url = LOCAL_URL) -> None:
     """List a profile's adapter versions."""
-    from quizwright.cli import keep
-
     call(url, key, lambda client: keep.list_versions(client, profile))
 
 
@@ -35,8 +34,6 @@ def restore(
     url: Url = LOCAL_URL,
 ) -> None:
     """Make an adapter version the one that writes for a profile."""
-    from quizwright.cli import keep
-
     call(url, key, lambda client: keep.restore(client, profile, version))
 
 
@@ -45,8 +42,6 @@ def download_adapter(
     profile: ProfileId, version: Annotated[int, Argument(min=1)], out: Out, key: Key, url: Url = LOCAL_URL
 ) -> None:
     """Save an adapter version as a ZIP file, in PEFT's format."""
-    from quizwright.cli import keep
-
     call(url, key, lambda client: keep.download(client, profile, version, out))
 
 
@@ -59,8 +54,6 @@ def export_choices(
     url: Url = LOCAL_URL,
 ) -> None:
     """Save a profile's choices as JSONL."""
-    from quizwright.cli import keep
-
     call(url, key, lambda client: keep.export_choices(client, profile, form.name, out))
 
 
@@ -69,6 +62,4 @@ def import_choices(
     profile: ProfileId, file: Annotated[Path, Argument(exists=True, dir_okay=False)], key: Key, url: Url = LOCAL_URL
 ) -> None:
     """Add choices to a profile from TRL's or OpenAI's JSONL."""
-    from quizwright.cli import keep
-
     call(url, key, lambda client: keep.import_choices(client, profile, file))

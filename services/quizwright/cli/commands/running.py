@@ -3,26 +3,21 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import aclosing
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 import typer
+lazy from google.protobuf.message import Message
 
 from quizwright.cli.display import errors
 from quizwright.cli.signals import STOPPED, stoppable
 from quizwright.errors import InvalidArgument
-
-if TYPE_CHECKING:
-    from quizwright.cli.client import Client
-    from quizwright.messages import M
-    from quizwright.runtime.settings import Settings
-
-T = TypeVar("T")
+lazy from quizwright.cli.client import Client
+lazy from quizwright.cli.submit.files import parsed
+lazy from quizwright.runtime.settings import Settings, load_settings, unknown_variables
+lazy from quizwright.runtime.telemetry import configure_logging
 
 
-def settings_with(**options: Any) -> "Settings":
-    from quizwright.runtime.settings import load_settings, unknown_variables
-    from quizwright.runtime.telemetry import configure_logging
-
+def settings_with(**options: Any) -> Settings:
     for name in unknown_variables():
         errors.print(f"Warning: {name} is not a setting, and is ignored", style="yellow")
     settings = load_settings(**{name: value for name, value in options.items() if value is not None})
@@ -30,18 +25,14 @@ def settings_with(**options: Any) -> "Settings":
     return settings
 
 
-def from_json(given: str, kind: "type[M]", option: str) -> "M | None":
-    from quizwright.cli.submit.files import parsed
-
+def from_json[M: Message](given: str, kind: type[M], option: str) -> M | None:
     try:
         return parsed(given, kind, "it") if given else None
     except InvalidArgument as error:
         raise InvalidArgument(f"{option}: {error}") from None
 
 
-def call(url: str, key: str, command: Callable[["Client"], Awaitable[object]]) -> None:
-    from quizwright.cli.client import Client
-
+def call(url: str, key: str, command: Callable[[Client], Awaitable[object]]) -> None:
     async def with_client() -> None:
         async with aclosing(Client(url, key)) as client:
             await command(client)
@@ -49,7 +40,7 @@ def call(url: str, key: str, command: Callable[["Client"], Awaitable[object]]) -
     asyncio.run(with_client())
 
 
-def run(command: Coroutine[Any, Any, T], *, until_stopped: bool = False) -> T:
+def run[T](command: Coroutine[Any, Any, T], *, until_stopped: bool = False) -> T:
     """Being stopped is how a server ends, and how any other command fails."""
     try:
         return asyncio.run(stoppable(command))

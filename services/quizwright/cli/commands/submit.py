@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Awaitable, Callable
 from contextlib import aclosing
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
@@ -14,9 +14,11 @@ from quizwright.cli.commands.options import LOCAL_URL, Key, Url
 from quizwright.cli.commands.running import from_json
 from quizwright.cli.display import log
 from quizwright.cli.signals import STOPPED, stoppable
-
-if TYPE_CHECKING:
-    from quizwright.cli.submit.run import Run
+lazy from quizwright.cli.client import Client
+lazy from quizwright.cli.submit import files, tasks
+lazy from quizwright.cli.submit.run import Run
+lazy from quizwright.v1.metrics_pb2 import Evaluation
+lazy from quizwright.v1.tuning_pb2 import Tuning
 
 app = typer.Typer(
     help="Submit jobs and wait for them, unattended. Exits with 1 if any fails. Stopping it leaves them running.",
@@ -48,8 +50,6 @@ def training(
     patience: Patience = PATIENCE_SECONDS,
 ) -> None:
     """Train on a profile's choices, and print the job as JSON."""
-    from quizwright.cli.submit import tasks
-
     submit(url, key, idempotency_key, patience, lambda run: tasks.train(run, profile))
 
 
@@ -63,9 +63,6 @@ def tuning(
     patience: Patience = PATIENCE_SECONDS,
 ) -> None:
     """Tune the base model on a corpus in the CPQG paper's two rounds, and print the job as JSON."""
-    from quizwright.cli.submit import tasks
-    from quizwright.v1.tuning_pb2 import Tuning
-
     asked = from_json(settings, Tuning, "--settings") or Tuning()
     asked.corpus = corpus
     submit(url, key, idempotency_key, patience, lambda run: tasks.tune(run, asked))
@@ -82,9 +79,6 @@ def evaluation(
     patience: Patience = PATIENCE_SECONDS,
 ) -> None:
     """Compare a profile's newest adapters with the base model, and print the evaluation as JSON."""
-    from quizwright.cli.submit import tasks
-    from quizwright.v1.metrics_pb2 import Evaluation
-
     asked = Evaluation(profile_id=profile, trial_count=trials, topics=topic)
     submit(url, key, idempotency_key, patience, lambda run: tasks.evaluate(run, asked))
 
@@ -100,8 +94,6 @@ def questions(
     patience: Patience = PATIENCE_SECONDS,
 ) -> None:
     """Ask for questions on many briefs, and write them as JSON Lines in the briefs' order."""
-    from quizwright.cli.submit import files, tasks
-
     briefs = files.read_briefs(file)
     with files.output(out) as stream:
         submit(url, key, idempotency_key, patience, lambda run: tasks.ask(run, briefs, stream, at_once))
@@ -119,15 +111,10 @@ def retraining(
     patience: Patience = PATIENCE_SECONDS,
 ) -> None:
     """Train each of the tenant's profiles whose choices are new or have changed, and print each job as JSON."""
-    from quizwright.cli.submit import tasks
-
     submit(url, key, idempotency_key, patience, lambda run: tasks.retrain(run, at_once, skip_unfinished))
 
 
-def submit(url: str, key: str, name: str, patience: float, task: Callable[["Run"], Awaitable[None]]) -> None:
-    from quizwright.cli.client import Client
-    from quizwright.cli.submit.run import Run
-
+def submit(url: str, key: str, name: str, patience: float, task: Callable[[Run], Awaitable[None]]) -> None:
     name = name or secrets.token_hex(8)
 
     async def with_run() -> None:

@@ -11,6 +11,8 @@ from quizwright.cli.commands.running import call
 from quizwright.errors import InvalidArgument
 from quizwright.v1 import question_pb2 as pb
 from quizwright.v1.preference_pb2 import Profile
+lazy from quizwright.cli import teach
+lazy from quizwright.v1.bank_pb2 import QuestionSet
 
 app = Typer()
 
@@ -42,8 +44,6 @@ def diagnose(
     url: Url = LOCAL_URL,
 ) -> None:
     """Choose between pairs of questions, so that Quizwright can learn your style."""
-    from quizwright.cli import teach
-
     if bool(subject) == bool(profile):
         raise InvalidArgument("give --subject to start a profile, or --profile to carry on with one")
     asked = Profile(
@@ -61,8 +61,6 @@ def diagnose(
 @app.command()
 def taste(profile: ProfileId, key: Key, url: Url = LOCAL_URL) -> None:
     """Say what a profile's choices show of its taste."""
-    from quizwright.cli import teach
-
     call(url, key, lambda client: teach.show_taste(client, profile))
 
 
@@ -74,8 +72,6 @@ def train(
     url: Url = LOCAL_URL,
 ) -> None:
     """Train on a profile's choices. The new adapter becomes active if it proves better."""
-    from quizwright.cli import teach
-
     call(url, key, lambda client: teach.train(client, profile, paper=paper))
 
 
@@ -103,9 +99,6 @@ def ask(
     url: Url = LOCAL_URL,
 ) -> None:
     """Ask for questions."""
-    from quizwright.cli import teach
-    from quizwright.v1.bank_pb2 import QuestionSet
-
     asked = QuestionSet(
         topic=topic,
         count=count,

@@ -7,9 +7,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
+from google.protobuf.message import Message
+
 from quizwright.errors import FailedPrecondition, InvalidArgument
 from quizwright.gateway.reading import fill
-from quizwright.messages import M, enforce_rules
+from quizwright.messages import enforce_rules
 from quizwright.v1.bank_pb2 import QuestionSet
 
 
@@ -33,7 +35,7 @@ def read_briefs(path: Path) -> dict[str, QuestionSet]:
     return briefs
 
 
-def parsed(line: str, kind: type[M], what: str) -> M:
+def parsed[M: Message](line: str, kind: type[M], what: str) -> M:
     try:
         members = json.loads(line)
     except (ValueError, RecursionError) as error:

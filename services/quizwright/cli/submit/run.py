@@ -5,16 +5,15 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
+
+from google.protobuf.message import Message
 
 from quizwright.cli.client import Client
 from quizwright.cli.display import log
 from quizwright.errors import FailedPrecondition, QuizwrightError, Unauthenticated, Unavailable
-from quizwright.messages import M, project
+from quizwright.messages import project
 from quizwright.runtime.concurrency import for_each
 from quizwright.v1.job_pb2 import Job, JobEvent
-
-T = TypeVar("T")
 
 PROGRESS_SECONDS = 30
 
@@ -24,26 +23,26 @@ class Run:
     client: Client
     name: str
 
-    async def job(self, label: str, collection: str, asked: M) -> M:
+    async def job[M: Message](self, label: str, collection: str, asked: M) -> M:
         """Returns the job once it has succeeded. The label tells it from an equal request of the same run."""
         identity = self.name, label, collection, asked.SerializeToString(deterministic=True)
         key = hashlib.sha256(repr(identity).encode()).hexdigest()
         return await self.follow(label, collection, await self.client.create(collection, asked, key))
 
-    async def follow(self, label: str, collection: str, job: M) -> M:
+    async def follow[M: Message](self, label: str, collection: str, job: M) -> M:
         path = f"{collection}/{project(job, Job).id}"
         log(f"{label}: following {path}")
         return await self.client.succeeded(path, type(job), partial(_log_events, label))
 
 
-async def for_all(items: Mapping[str, T], work: Callable[[str, T], Awaitable[None]], *, at_once: int) -> None:
+async def for_all[T](items: Mapping[str, T], work: Callable[[str, T], Awaitable[None]], *, at_once: int) -> None:
     """Gives every labelled item its turn, and only then fails if any did. What would fail them all ends it at once."""
     failed: list[str] = []
 
     async def attempt(label: str) -> None:
         try:
             await work(label, items[label])
-        except (Unauthenticated, Unavailable):
+        except Unauthenticated, Unavailable:
             raise
         except QuizwrightError as error:
             log(f"{label}: {error}")

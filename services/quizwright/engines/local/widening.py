@@ -21,7 +21,7 @@ def widen_on_use(model: PreTrainedModel) -> None:
 
 
 def _multiply(layer: nn.Linear, inputs: Tensor) -> Tensor:
-    outputs: Tensor = _FrozenProduct.apply(inputs, layer.weight, layer.bias)  # type: ignore[no-untyped-call]
+    outputs: Tensor = _FrozenProduct.apply(inputs, layer.weight, layer.bias)
     return outputs
 
 

@@ -24,7 +24,7 @@ class Axis:
     """To show in place of the ticks."""
 
     @classmethod
-    def over(cls, label: str, values: Sequence[float]) -> "Axis":
+    def over(cls, label: str, values: Sequence[float]) -> Axis:
         low, high = min(values), max(values)
         rough = (high - low or 1) / 5
         power = 10 ** math.floor(math.log10(rough))

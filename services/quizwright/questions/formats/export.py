@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from quizwright.questions.kinds import type_of
 from quizwright.questions.options import CHOICE_TYPES, keys
@@ -11,7 +11,6 @@ from quizwright.v1.question_pb2 import Question
 
 MAX_VERSIONS = 26
 
-T = TypeVar("T")
 Note = Callable[[str], None]
 """Reports a part of a question that the file goes without."""
 
@@ -36,7 +35,7 @@ class Export:
     seed: int = 0
     losses: list[Loss] = field(default_factory=list)
 
-    def each(self, write: Callable[[Question, Note], T]) -> Iterator[T]:
+    def each[T](self, write: Callable[[Question, Note], T]) -> Iterator[T]:
         """A question without a key is left out of every format, since a platform would mark all answers wrong."""
         for number, question in enumerate(self.questions, start=1):
             try:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from quizwright.errors import InvalidArgument
 from quizwright.questions.formats import aiken, delimited, sheet
 from quizwright.questions.formats.entry import Row
+lazy from quizwright.questions.formats.gift import reading
 
 _AIKEN_KEY = re.compile(r"^[ \t]*answer[ \t]*:", re.IGNORECASE | re.MULTILINE)
 _GIFT_ANSWERS = re.compile(r"\{\s*+(?:[=~#]|(?:T|F|TRUE|FALSE)\s*+[#}])")
@@ -18,9 +19,6 @@ def read(text: str) -> Iterator[Row]:
     if len(_AIKEN_KEY.findall(text)) > len(_GIFT_ANSWERS.findall(text)):
         return aiken.read(text)
     if "{" in text:
-        # It loads a Markdown parser, which the others do without.
-        from quizwright.questions.formats.gift import reading
-
         return reading.read(text)
     raise InvalidArgument(
         'the text is not GIFT (no answers in braces), Aiken (no "ANSWER:" line) or a sheet (no header with tabs)'

@@ -46,7 +46,7 @@ class _Solver:
                 pickle.dump(claims, process.stdin)
                 process.stdin.flush()
                 verdicts: list[bool | None] = pickle.load(process.stdout)
-            except (EOFError, OSError, pickle.UnpicklingError):
+            except EOFError, OSError, pickle.UnpicklingError:
                 self._stop()
                 return [None] * len(claims)
             return verdicts

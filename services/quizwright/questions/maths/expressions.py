@@ -29,8 +29,8 @@ class Symbol:
 class Operation:
     operator: str
     """One of + - * / ^."""
-    left: "Expression"
-    right: "Expression"
+    left: Expression
+    right: Expression
     span: tuple[int, int] = (0, 0)
     """Where it stands in the text, if it is written as a fraction."""
 

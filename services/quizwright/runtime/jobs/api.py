@@ -3,11 +3,12 @@
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
-from typing import Any, Generic
+from typing import Any
 
 import sqlalchemy as sa
+from google.protobuf.message import Message
 
-from quizwright.messages import M, new_id
+from quizwright.messages import new_id
 from quizwright.runtime.caller import Caller, caller, tenant
 from quizwright.runtime.database import Database
 from quizwright.runtime.idempotency import create_once, recall
@@ -19,7 +20,7 @@ HEARTBEAT_SECONDS = 5.0
 
 
 @dataclass(frozen=True)
-class JobApi(Generic[M]):
+class JobApi[M: Message]:
     kind: Kind[M]
     database: Database
     pending_per_tenant: int

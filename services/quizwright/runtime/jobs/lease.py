@@ -3,19 +3,17 @@
 import contextlib
 import time
 from collections.abc import Callable, Sequence
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import sqlalchemy as sa
+from google.protobuf.message import Message
 
 from quizwright.errors import Unavailable
-from quizwright.messages import M
 from quizwright.runtime.caller import Caller
 from quizwright.runtime.database import Database
 from quizwright.runtime.jobs import store
 from quizwright.runtime.jobs.store import Kind, jobs
 from quizwright.v1.job_pb2 import Job, JobEvent, Progress
-
-T = TypeVar("T")
 
 
 class LeaseLost(Exception):
@@ -42,7 +40,7 @@ def is_held(connection: sa.Connection, job_id: str) -> bool:
     return connection.execute(held).first() is not None
 
 
-class Lease(Generic[M]):
+class Lease[M: Message]:
     def __init__(self, database: Database, kind: Kind[M], row: Any, seconds: float) -> None:
         self.job_id: str = row.id
         self.profile_id: str = row.profile_id or ""
@@ -56,7 +54,7 @@ class Lease(Generic[M]):
         self._kind = kind
         self._seconds = seconds
 
-    async def write(self, work: Callable[[sa.Connection], T], *events: JobEvent) -> T:
+    async def write[T](self, work: Callable[[sa.Connection], T], *events: JobEvent) -> T:
         """Stores a result that a later attempt would build on. That is headway, so earlier attempts are forgiven."""
         result = await self._fenced(work, events, attempts=1, resource=self._kind.serialise(self.resource))
         self.attempt = 1
@@ -66,7 +64,7 @@ class Lease(Generic[M]):
         """Stores the resource as it stands. That is no headway: a job that only ever saves is given up on."""
         await self._fenced(lambda _: None, events, resource=self._kind.serialise(self.resource))
 
-    async def publish(self, work: Callable[[sa.Connection], T]) -> T:
+    async def publish[T](self, work: Callable[[sa.Connection], T]) -> T:
         """Writes what cannot be taken back. From then on the job is neither cancelled nor given up on."""
         result = await self._fenced(work, cancellable=False)
         self.published = True
@@ -96,7 +94,9 @@ class Lease(Generic[M]):
     async def _move(self, state: Job.State.ValueType, error: str = "", **columns: Any) -> None:
         await self._fenced(lambda connection: store.move(connection, self.job_id, state, error, **columns))
 
-    async def _fenced(self, work: Callable[[sa.Connection], T], events: Sequence[JobEvent] = (), **columns: Any) -> T:
+    async def _fenced[T](
+        self, work: Callable[[sa.Connection], T], events: Sequence[JobEvent] = (), **columns: Any
+    ) -> T:
         """Runs `work` and adds the events in one transaction, if the lease still holds, and renews it."""
 
         def transaction(connection: sa.Connection) -> T:

@@ -3,12 +3,13 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Generic
+from typing import Any
 
 import sqlalchemy as sa
+from google.protobuf.message import Message
 
 from quizwright.errors import NotFound, ResourceExhausted
-from quizwright.messages import ENDED, M, project, timestamp
+from quizwright.messages import ENDED, project, timestamp
 from quizwright.runtime.caller import Caller
 from quizwright.runtime.paging import PageRequest, page
 from quizwright.runtime.tables import Serialised, metadata, owned_by
@@ -55,7 +56,7 @@ events = sa.Table(
 
 
 @dataclass(frozen=True)
-class Kind(Generic[M]):
+class Kind[M: Message]:
     name: str
     id_prefix: str
     resource_type: type[M]
@@ -81,7 +82,9 @@ class Kind(Generic[M]):
         return rest.SerializeToString()
 
 
-def submit(connection: sa.Connection, caller: Caller, kind: Kind[M], job_id: str, resource: M, profile_id: str) -> None:
+def submit[M: Message](
+    connection: sa.Connection, caller: Caller, kind: Kind[M], job_id: str, resource: M, profile_id: str
+) -> None:
     now = time.time()
     connection.execute(
         jobs.insert().values(
@@ -107,7 +110,7 @@ def get(connection: sa.Connection, tenant_id: str, kind: Kind[Any], job_id: str,
     return row
 
 
-def list_page(
+def list_page[M: Message](
     connection: sa.Connection, tenant_id: str, kind: Kind[M], profile_id: str, request: PageRequest
 ) -> tuple[list[M], str]:
     query = sa.select(jobs).filter_by(tenant_id=tenant_id, kind=kind.name)
@@ -115,7 +118,7 @@ def list_page(
     return [kind.resource(row) for row in rows], token
 
 
-def latest(connection: sa.Connection, kind: Kind[M], profile_id: str) -> M | None:
+def latest[M: Message](connection: sa.Connection, kind: Kind[M], profile_id: str) -> M | None:
     query = sa.select(jobs).filter_by(profile_id=profile_id, kind=kind.name).order_by(jobs.c.id.desc())
     row = connection.execute(query.limit(1)).first()
     return kind.resource(row) if row else None

@@ -5,13 +5,12 @@ import contextlib
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Generic
 
 import structlog
+from google.protobuf.message import Message
 from prometheus_client import Histogram
 
 from quizwright.errors import Unavailable
-from quizwright.messages import M
 from quizwright.runtime.caller import act_for
 from quizwright.runtime.database import Database
 from quizwright.runtime.jobs.lease import Lease, LeaseLost, claim
@@ -32,12 +31,12 @@ RENEW_SECONDS = 2.0
 """A renewal is also how a worker learns that its job was cancelled."""
 MAX_RETRY_SECONDS = 300.0
 
-Work = Callable[[Lease[M]], Awaitable[None]]
+type Work[M: Message] = Callable[[Lease[M]], Awaitable[None]]
 """Does a job. It may be run again after a crash, and must then carry on from what it had written."""
 
 
 @dataclass(frozen=True)
-class Worker(Generic[M]):
+class Worker[M: Message]:
     kind: Kind[M]
     work: Work[M]
     slots: int
@@ -67,7 +66,7 @@ class Worker(Generic[M]):
         started, outcome, cause = time.perf_counter(), "lost", ""
         try:
             outcome, cause = await self._run(lease)
-        except (LeaseLost, Unavailable):
+        except LeaseLost, Unavailable:
             # Either the job is no longer this worker's, or it will be claimed again when the lease runs out.
             pass
         except asyncio.CancelledError:

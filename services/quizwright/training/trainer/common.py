@@ -28,7 +28,7 @@ class Base(NamedTuple):
     tokenizer: PreTrainedTokenizerFast
 
     @classmethod
-    def load(cls, name: str) -> "Base":
+    def load(cls, name: str) -> Base:
         model, tokenizer = load(name)
         if can_share_a_row(model):
             model.set_attn_implementation(packing.ATTENTION)

@@ -45,7 +45,7 @@ class Run:
     report: Report
 
     @classmethod
-    def begin(cls, base: Base, task: TrainerTask, report: Report) -> "Run":
+    def begin(cls, base: Base, task: TrainerTask, report: Report) -> Run:
         row = partial(make_row, tokenizer=base.tokenizer, max_tokens=context_length(base.model))
         rows = list(map(row, task.comparisons))
         imitated = [row(imitation(each)) for each in task.comparisons if not each.contrast_only]

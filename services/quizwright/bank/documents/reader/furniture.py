@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from quizwright.bank.documents.reader.sentences import ends_sentence
 
@@ -27,9 +27,6 @@ _LED_ENTRY = re.compile(rf"(?:[.·\u2026] ?){{4}}\s*{_NUMBER}$")
 class HasText(Protocol):
     @property
     def text(self) -> str: ...
-
-
-T = TypeVar("T", bound=HasText)
 
 
 @dataclass(frozen=True)
@@ -71,7 +68,7 @@ def without_margins(pages: Sequence[Page], pitch: float, heading_size: float) ->
     return [line for page in pages for line in page.lines if line not in running]
 
 
-def without_contents(items: Iterable[T]) -> Iterator[T]:
+def without_contents[T: HasText](items: Iterable[T]) -> Iterator[T]:
     """Drops each entry with dot leaders, and under a title such as "Contents", each that ends in a page number."""
     doubtful: list[T] | None = None
     for item in items:

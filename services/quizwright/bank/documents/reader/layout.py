@@ -32,7 +32,7 @@ class Typography:
     words: Collection[str]
 
     @classmethod
-    def of(cls, lines: Sequence[Line]) -> "Typography":
+    def of(cls, lines: Sequence[Line]) -> Typography:
         sizes: Counter[float] = Counter()
         for line in lines:
             sizes[line.size] += len(line.text)

@@ -12,6 +12,7 @@ from quizwright.questions.findings import excerpt
 from quizwright.questions.formats.sheet import Doubtful, Illegible
 from quizwright.questions.formats.xlsx.numbers import BUILT_IN, shown
 from quizwright.questions.formats.xlsx.parts import each
+lazy from quizwright.questions.formats.richtext import from_html
 
 _CODED = re.compile(r"_x([0-9A-Fa-f]{4})_")
 _MAX_FORMAT = 255
@@ -31,7 +32,7 @@ class Cells:
         parts = {_name(part): part for part in cell}
         try:
             text = self._value(cell, parts)
-        except (ValueError, ArithmeticError, IndexError):
+        except ValueError, ArithmeticError, IndexError:
             return Illegible("?", "is damaged")
         if "f" not in parts or isinstance(text, Illegible):
             return text
@@ -88,9 +89,6 @@ def _runs(element: _Element) -> Iterator[str]:
 
 def _script(tag: str, text: str) -> str:
     """Without it, 10⁵ would be read as 105."""
-    # Few workbooks need this, and it loads a Markdown parser.
-    from quizwright.questions.formats.richtext import from_html
-
     return text.replace(text.strip(), from_html(f"<{tag}>{escape(text.strip())}</{tag}>", lambda _: None))
 
 

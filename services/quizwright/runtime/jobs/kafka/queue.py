@@ -6,7 +6,7 @@ import time
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import structlog
 from google.protobuf.message import DecodeError
@@ -23,8 +23,6 @@ from quizwright.runtime.jobs.lease import is_held
 from quizwright.runtime.jobs.worker import Worker
 from quizwright.runtime.settings import KafkaSettings
 from quizwright.v1.job_pb2 import JobNotice
-
-T = TypeVar("T")
 
 log = structlog.get_logger()
 
@@ -71,7 +69,7 @@ async def _consume(topic: Topic, worker: Worker[Any]) -> None:
     reader, thread = Reader(topic, worker.settings.lease_seconds), ThreadPoolExecutor(1, topic.name)
     free_slots = worker.slots
 
-    def on_thread(work: Callable[..., T], *arguments: object) -> asyncio.Future[T]:
+    def on_thread[T](work: Callable[..., T], *arguments: object) -> asyncio.Future[T]:
         return asyncio.wrap_future(thread.submit(work, *arguments))
 
     async def deliver(record: Any) -> None:
