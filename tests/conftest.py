@@ -80,7 +80,10 @@ def new_tenant(up):
 @pytest.fixture
 def api(new_tenant):
     with new_tenant() as api:
+        name = api.read("/v1/tenant")["name"]
         yield api
+        # Jobs that a test leaves running would slow all the rest.
+        api.delete("/v1/tenant", params={"name": name})
 
 
 @pytest.fixture(scope="session")

@@ -81,7 +81,7 @@ def test_a_restart_loses_no_key_choice_question_or_job(tmp_path, tiny_model, sto
         questions = api.create("/v1/question-sets", topic="sums", count=100)
         before = api.until(questions, lambda job: job["questions"])
         server = psutil.Process(up.pid)
-        [trainer] = server.children()
+        [trainer] = up.trainers()
 
         server.send_signal(stop)
         wait_until(lambda: not up.running, 30, "the server to stop")

@@ -11,7 +11,7 @@ def test_a_file_in_the_folder_is_a_rubric_even_as_windows_saves_it(tmp_path):
     (tmp_path / "mine.TOML").write_text(MINE, encoding="utf-8-sig")
     (tmp_path / "notes.txt").write_text("Not a rubric.")
     rubrics = Rubrics(tmp_path)
-    assert list(rubrics) == ["alignment", "cpqg", "examiner", "mine"]
+    assert list(rubrics) == ["alignment", "cpqg", "examiner", "faults", "five-criteria", "mine"]
     assert rubrics["mine"].dimensions["fun"].scale == {"Yes": 1, "No": 0}
 
 

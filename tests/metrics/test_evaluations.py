@@ -30,10 +30,11 @@ def test_an_evaluation_pairs_the_base_with_both_adapters(trained):
     assert "<polyline" in api.get(f"{path}/report").text
 
 
-def test_an_evaluation_needs_adapters_and_weights_that_fit(api):
-    body = {"profile_id": api.profile()}
-    assert_problem(api.post("/v1/evaluations", json=body), 409, "train it first")
-    assert_problem(api.post("/v1/evaluations", json=body | {"weights": {"beauty": 1}}), 400, "the dimensions are")
+def test_an_evaluation_needs_adapters_and_weights_that_fit(trained):
+    api, profile_id = trained
+    assert_problem(api.post("/v1/evaluations", json={"profile_id": api.profile()}), 409, "train it first")
+    unfit = {"profile_id": profile_id, "weights": {"beauty": 1}}
+    assert_problem(api.post("/v1/evaluations", json=unfit), 400, "the dimensions are")
 
 
 @pytest.mark.parametrize(

@@ -111,7 +111,7 @@ def test_a_lettered_question_reads_the_same_however_a_model_lays_it_out(written)
     ("line", "cause"),
     [
         (b"{", "line 2: it is not JSON"),
-        (b"[" * 100_000, "line 2: maximum recursion"),
+        (b"[" * 100_000, "line 2: it is nested too deeply"),
         (b"\xff", "line 2 is not UTF-8"),
         (jsonl({"prompt": "Gases", "completion": OTHER}), "line 2: it needs prompt, chosen and rejected"),
         (jsonl({"prompt": None, "chosen": OTHER, "rejected": OTHER}), "end with the user's text"),

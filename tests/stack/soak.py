@@ -9,7 +9,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import httpx
-import psutil
 import typer
 
 from quizwright.cli.services import Service
@@ -76,7 +75,7 @@ class Soak:
         for victim in shuffled(KILL_SHARES, kills, rng):
             time.sleep(rng.uniform(1, 5))
             self.kills_amid_work += self.unfinished() > 0
-            if victim == "trainer" and (trainers := psutil.Process(self.cluster["training"].pid).children()):
+            if victim == "trainer" and (trainers := self.cluster["training"].trainers()):
                 trainers[0].kill()
             else:
                 victim = "training" if victim == "trainer" else victim

@@ -4,7 +4,6 @@ import os
 import signal
 from types import SimpleNamespace
 
-import psutil
 import pytest
 
 from tests.stack.cluster import Cluster
@@ -71,7 +70,7 @@ def test_the_gateway_is_killed_just_after_it_accepts_a_job(cluster, teacher):
 
 def test_the_trainer_alone_is_killed_mid_step(cluster, teacher):
     job = mid_step(teacher)
-    [trainer] = psutil.Process(cluster["training"].pid).children()
+    [trainer] = cluster["training"].trainers()
     trainer.kill()
     assert_published_once(cluster, teacher, job)
     assert "the trainer was killed" in " ".join(event["error"] for event in teacher.api.events(job))
@@ -109,7 +108,7 @@ def test_a_trainer_that_was_suspended_past_its_lease_cannot_publish(cluster, tea
     first.signal(signal.SIGSTOP)
     with cluster.replica("training", "second-training") as second:
         try:
-            [successor] = wait_until(psutil.Process(second.pid).children, 120, "the job to be taken over")
+            [successor] = wait_until(second.trainers, 120, "the job to be taken over")
             # The job stays RUNNING under a live lease, so only the fence can stop the first worker.
             successor.suspend()
         finally:

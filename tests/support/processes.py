@@ -130,6 +130,9 @@ class Process:
                 self._popen.wait(timeout)
         self.kill()
 
+    def trainers(self):
+        return [each for each in self._family() if _runs(each, "quizwright.training.trainer")]
+
     def _started(self):
         if not self.running:
             raise RuntimeError(f"{self.name} exited with {self._popen.returncode}")
@@ -141,6 +144,11 @@ class Process:
             return []
         leader = psutil.Process(self._popen.pid)
         return [*reversed(leader.children(recursive=True)), leader]
+
+
+def _runs(process, module):
+    with suppress(psutil.NoSuchProcess):
+        return module in process.cmdline()
 
 
 def run(*command, **options):

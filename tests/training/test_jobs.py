@@ -1,7 +1,6 @@
 from io import BytesIO
 from zipfile import ZipFile
 
-import psutil
 import pytest
 
 from tests.support.api import assert_problem
@@ -85,7 +84,7 @@ def test_choosing_reading_and_cancelling_do_not_wait_for_training_or_an_evaluati
     api.until(training, lambda job: job.get("progress", {}).get("done"))
     evaluation = api.create("/v1/evaluations", profile_id=profile_id, trial_count=2000)
     api.until(evaluation, lambda job: job.get("progress", {}).get("done"))
-    [trainer] = psutil.Process(up.pid).children()
+    [trainer] = up.trainers()
 
     assert api.succeeded(api.create("/v1/question-sets", topic="sums", count=1))["questions"]
     replies = [api.put(f"/v1/pairs/{pair['id']}/choice", json={"verdict": "B"})]

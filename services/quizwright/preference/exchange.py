@@ -55,7 +55,9 @@ def _comparison(place: str, line: str) -> Comparison:
         enforce_rules(brief)
     except json.JSONDecodeError as cause:
         raise InvalidArgument(f"{place}: it is not JSON ({cause.msg}: column {cause.colno})") from None
-    except (InvalidArgument, ValueError, RecursionError) as cause:
+    except RecursionError:
+        raise InvalidArgument(f"{place}: it is nested too deeply") from None
+    except (InvalidArgument, ValueError) as cause:
         raise InvalidArgument(f"{place}: {cause}") from None
     comparison = Comparison(
         brief=brief,

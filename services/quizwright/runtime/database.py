@@ -95,7 +95,7 @@ def _connect(url: str) -> sa.Engine:
         if not url.startswith("postgresql://"):
             raise ValueError
         address = sa.make_url(url).set(drivername="postgresql+psycopg")
-    except ValueError:
+    except ValueError, sa.exc.ArgumentError:
         message = "QUIZWRIGHT_DATABASE_URL must be like postgresql://user:password@host:5432/name or sqlite:///path"
         raise InvalidArgument(message) from None
     return sa.create_engine(
