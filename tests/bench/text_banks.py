@@ -17,7 +17,7 @@ from pathlib import Path
 import typer
 
 from quizwright.errors import InvalidArgument
-from quizwright.questions.formats import FORMATS, Export, read_bank, write_bank
+from quizwright.questions.formats import FORMATS, SUFFIXES, Export, read_bank, write_bank
 from quizwright.questions.formats.richtext import from_html
 from quizwright.v1.question_pb2 import Question
 from tests.bench.text_variants import variants
@@ -160,12 +160,13 @@ def scale(formats: list[str] | None = None, count: int = 10_000):
             (folder / f"{size}.csv").write_bytes(write_bank("csv", Export(awkward_questions(size))).content)
         paper = converting(folder, f"{count}.csv", "paper.docx")
         typer.echo(f"to docx: {paper.seconds:.1f} s, {paper.megabytes:.0f} MB")
-        for format in formats or READ_AND_WRITTEN:
-            for way, source, target in (
-                ("to", "{}.csv", f"{{}}-to.{format}"),
-                ("from", f"{{}}-to.{format}", "back.csv"),
-            ):
-                small, large = (converting(folder, source.format(n), target.format(n)) for n in (count, 10 * count))
+        for format in formats or (*READ_AND_WRITTEN, "qti12", "qti21", "moodle"):
+            sizes, suffix = (count, 10 * count), SUFFIXES[format]
+            costs = {
+                "to": [converting(folder, f"{size}.csv", f"{size}-to{suffix}", "--to", format) for size in sizes],
+                "from": [converting(folder, f"{size}-to{suffix}", "back.csv") for size in sizes],
+            }
+            for way, (small, large) in costs.items():
                 typer.echo(
                     f"{way} {format}: {small.seconds:.1f} s, {small.megabytes:.0f} MB; ten times as many: "
                     f"{large.seconds / small.seconds:.1f} times the time, {large.megabytes:.0f} MB"

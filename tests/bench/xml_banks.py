@@ -17,7 +17,7 @@ from quizwright.errors import InvalidArgument
 from quizwright.questions.formats import Export, read_bank, write_bank
 from quizwright.questions.formats.archives import zipped
 from quizwright.v1.question_pb2 import Question
-from tests.bench.text_banks import converting, key_of, questions_in
+from tests.bench.text_banks import key_of, questions_in
 from tests.support.awkward import awkward_questions, substance
 from tests.support.xml_variants import ARCHIVES, DOCUMENTS, as_saved, exported
 
@@ -125,26 +125,6 @@ def variants(bank: Path, count: int = 300):
             back = [substance(entry.question) for entry in read_bank(*as_saved(files, variant))]
             assert back == list(map(substance, questions)), (format, variant)
         typer.echo(f"{format}: {len(questions)} questions read the same in {len(DOCUMENTS | ARCHIVES)} variants")
-
-
-@app.command()
-def scale(formats: list[str] | None = None, count: int = 10_000):
-    """What `quizwright convert` costs, from CSV to each format and back, for COUNT questions and for ten times that."""
-    with tempfile.TemporaryDirectory() as name:
-        folder, sizes = Path(name), (count, 10 * count)
-        for size in sizes:
-            (folder / f"{size}.csv").write_bytes(write_bank("csv", Export(awkward_questions(size))).content)
-        for format in formats or FORMATS:
-            suffix = write_bank(format, Export([])).suffix
-            costs = {
-                "to": [converting(folder, f"{size}.csv", f"{size}-to{suffix}", "--to", format) for size in sizes],
-                "from": [converting(folder, f"{size}-to{suffix}", "back.csv") for size in sizes],
-            }
-            for way, (small, large) in costs.items():
-                typer.echo(
-                    f"{way} {format}: {small.seconds:.1f} s, {small.megabytes:.0f} MB; ten times as many: "
-                    f"{large.seconds / small.seconds:.1f} times the time, {large.megabytes:.0f} MB"
-                )
 
 
 if __name__ == "__main__":
