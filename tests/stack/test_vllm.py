@@ -70,7 +70,8 @@ async def test_the_whole_loop_runs_through_the_gateway_and_vllm_applies_the_adap
     with Cluster(tmp_path, postgres, kafka, vllm).running() as cluster, cluster.new_tenant() as api:
         assert cluster.is_ready()
         api.patience = 600
-        profile_id = api.trained_profile(subject="Geography", topics=["rivers", "deserts"])
+        # Writing its own pairs would take this model minutes. The failure tests have the tiny one do that on vLLM.
+        profile_id = api.trained_profile({"labelled_pairs": 0}, subject="Geography", pair_source="STARTERS")
         adapter_id = api.read(f"/v1/profiles/{profile_id}")["active_adapter"]["id"]
         # Most of this model's drafts fail the gate, and one that passes is enough.
         asked = api.create("/v1/question-sets", objective="name the seas", count=4, profile_id=profile_id)
