@@ -15,7 +15,9 @@ from quizwright.engines.openai import OpenAIEngine
 from quizwright.engines.vllm import VllmEngine
 from quizwright.errors import FailedPrecondition
 from quizwright.judge import panel, prompts
+from quizwright.judge.agreement import Figure
 from quizwright.judge.asking import Judge
+from quizwright.judge.calibration import default_calibration
 from quizwright.judge.rubric import Rubrics
 from quizwright.questions import grammar, prompt
 from quizwright.questions.style.features import OPENINGS
@@ -67,7 +69,14 @@ def less(ours, theirs):
 async def test_the_whole_loop_runs_through_the_gateway_and_vllm_applies_the_adapter_as_peft_does(
     tmp_path, postgres, kafka, vllm, engine, adapters
 ):
-    with Cluster(tmp_path, postgres, kafka, vllm).running() as cluster, cluster.new_tenant() as api:
+    # Otherwise this judge would spend minutes failing its entrance exam.
+    unfit = default_calibration().model_copy(update={"judge": SMALL_MODEL})
+    unfit.key.auroc = Figure(value=0.5, low=0.4, high=0.6)
+    (calibration := tmp_path / "calibration.json").write_text(unfit.model_dump_json())
+    with (
+        Cluster(tmp_path, postgres, kafka, vllm, calibration=calibration).running() as cluster,
+        cluster.new_tenant() as api,
+    ):
         assert cluster.is_ready()
         api.patience = 600
         # Writing its own pairs would take this model minutes. The failure tests have the tiny one do that on vLLM.
