@@ -160,6 +160,11 @@ def _typed_key(draft: Draft) -> str:
         raise Unsupported("no answer earns a mark")
     if (key := next((each for each in best if not each.is_range), None)) is None:
         raise Unsupported(f"its key is a range ({best[0].text}), not one number")
+    # Canvas gives full marks to the 0 of an answer that was left empty, and lists it first.
+    if draft.kind == Question.NUMERIC and (rivals := [each.text for each in best if _is_rival(each, key)]):
+        raise Unsupported(
+            f"different numbers earn full marks ({_listed([key.text, *rivals])}), so its key cannot be told"
+        )
     if others := [each.text for each in best if each.text.casefold() != key.text.casefold()]:
         draft.note(f"its key is {excerpt(key.text)}, and {_listed(others)} will no longer be accepted")
     figure = figure_of(draft.wording) if draft.kind == Question.NUMERIC else None
@@ -170,6 +175,14 @@ def _typed_key(draft: Draft) -> str:
     if not worded:
         draft.feedback.append(("", draft.wording))
     return draft.wording if worded else f"{key.text} {draft.unit}".rstrip()
+
+
+def _is_rival(other: Answer, key: Answer) -> bool:
+    """Another rounding of the key is none."""
+    if other.is_range or other.text == key.text:
+        return False
+    ours, theirs = number(key.text, "key"), number(other.text, "key")
+    return abs(ours - theirs) > max(key.margin, other.margin, abs(ours) / 100)
 
 
 def _same_number(digits: str, key: str) -> bool:
