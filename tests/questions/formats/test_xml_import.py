@@ -99,7 +99,7 @@ KEYED = {
     "marked": (qti12(choices(), rule("=a", 0), rule("=b", 0, attributes='correctanswer="Yes"')), "B", ""),
     "all or nothing": (qti12(choices("Multiple"), rule("<and>=a<not>=b</not>=c</and>"), rule("=a", 9)), "A; C", ""),
     "added": (
-        qti12(choices("Multiple"), *map(rule, ["=a", "=b", "=c"], [2, -1, 1], ["Add"] * 3, strict=False)),
+        qti12(choices("Multiple"), *map(rule, ["=a", "=b", "=c"], [2, -1, 1], ["Add"] * 3, strict=True)),
         "A; C",
         "",
     ),

@@ -14,6 +14,7 @@ MAX_ENTRIES = 120_000
 
 _ENTRY_SIGNATURE = b"PK\x01\x02"
 _ENCRYPTED = 0x1
+# zipfile raises NotImplementedError for a version or a flag that it does not know.
 _DAMAGE = (BadZipFile, zlib.error, EOFError, NotImplementedError, OverflowError, ValueError)
 
 

@@ -160,7 +160,7 @@ def _typed_key(draft: Draft) -> str:
         raise Unsupported("no answer earns a mark")
     if (key := next((each for each in best if not each.is_range), None)) is None:
         raise Unsupported(f"its key is a range ({best[0].text}), not one number")
-    # Canvas gives full marks to the 0 of an answer that was left empty, and lists it first.
+    # The first is no safe guess: a Canvas export may give full marks to a stray 0, and list it before the key.
     if draft.kind == Question.NUMERIC and (rivals := [each.text for each in best if _is_rival(each, key)]):
         raise Unsupported(
             f"different numbers earn full marks ({_listed([key.text, *rivals])}), so its key cannot be told"
